@@ -1,0 +1,1 @@
+"""The data set catalogue, the bundled example and example experiment files."""

@@ -1,0 +1,1 @@
+"""Exact pairwise alignment scores."""

@@ -1,0 +1,1 @@
+"""The validated types that carry identifiers from one step to the next."""

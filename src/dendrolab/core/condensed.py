@@ -1,0 +1,48 @@
+"""Values for all pairs of items, stored once each in SciPy's order (ab, ac, ad, bc, bd, cd)."""
+
+from math import isqrt
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from dendrolab.errors import InputError
+from dendrolab.parallel import kernel
+
+
+def pair_count(items: int) -> int:
+    return items * (items - 1) // 2
+
+
+def item_count(values: NDArray[Any]) -> int:
+    items = (1 + isqrt(1 + 8 * values.size)) // 2
+    if values.ndim != 1 or pair_count(items) != values.size:
+        raise InputError(
+            f"an array of shape {values.shape} is not a condensed matrix, which has n(n-1)/2 "
+            "values in one row; scipy.spatial.distance.squareform makes one from a square matrix"
+        )
+    return items
+
+
+@kernel
+def pair_index(items: int, low: int, high: int) -> int:
+    """Where the pair `low < high` is stored."""
+    return low * (2 * items - low - 3) // 2 + high - 1
+
+
+def take_pairs(values: NDArray[Any], chosen: ArrayLike) -> NDArray[Any]:
+    """The condensed matrix of the chosen items, in the order given; a repeated item pairs at 0."""
+    return _take_pairs(values, item_count(values), np.asarray(chosen, dtype=np.int64))
+
+
+@kernel
+def _take_pairs(values: NDArray[Any], items: int, chosen: NDArray[np.int64]) -> NDArray[Any]:
+    taken = np.zeros(len(chosen) * (len(chosen) - 1) // 2, dtype=values.dtype)
+    position = 0
+    for row in range(len(chosen)):
+        first = chosen[row]
+        for second in chosen[row + 1 :]:
+            if first != second:
+                taken[position] = values[pair_index(items, min(first, second), max(first, second))]
+            position += 1
+    return taken

@@ -1,0 +1,23 @@
+"""What a flow returns, and the command line prints."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Section:
+    """The result for one data set: a few sentences, a short table and the file to open first."""
+
+    title: str
+    lines: list[str] = field(default_factory=list)
+    table: list[dict[str, object]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    look_at: Path | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Any entry in `failures` makes the command's exit status non-zero."""
+
+    sections: list[Section] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)

@@ -1,0 +1,32 @@
+"""Items divided into clusters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dendrolab.core.arrays import Ints
+from dendrolab.core.identifiers import check_ids
+
+UNASSIGNED = 0
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Partition:
+    """A positive cluster number for each item, or `UNASSIGNED` for one in no cluster.
+
+    Numbers need not be consecutive: a rerun keeps those of the clusters that persist.
+    """
+
+    ids: tuple[str, ...]
+    clusters: Ints
+
+    def __post_init__(self) -> None:
+        check_ids(self.ids, len(self.clusters))
+
+    @property
+    def numbers(self) -> list[int]:
+        return [int(number) for number in np.unique(self.clusters) if number != UNASSIGNED]
+
+    @property
+    def k(self) -> int:
+        return len(self.numbers)

@@ -1,0 +1,39 @@
+"""How alike each pair of sequences is."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.condensed import item_count, take_pairs
+from dendrolab.core.identifiers import check_ids
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scores:
+    """Condensed bit scores, or a hit table's own scores; 0 stands for no hit.
+
+    A hit table may give neither `self_scores` nor `lengths`.
+    """
+
+    ids: tuple[str, ...]
+    values: Floats
+    self_scores: Floats | None = None
+    lengths: Ints | None = None
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_ids(self.ids, item_count(self.values))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, chosen: Iterable[int]) -> Self:
+        order = list(chosen)
+        return replace(
+            self,
+            ids=tuple(self.ids[item] for item in order),
+            values=take_pairs(self.values, order),
+            self_scores=None if self.self_scores is None else self.self_scores[order],
+            lengths=None if self.lengths is None else self.lengths[order],
+        )

@@ -1,0 +1,45 @@
+"""A set of protein or nucleotide sequences."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from dendrolab.core.identifiers import check_ids
+
+Alphabet = Literal["protein", "dna"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Sequences:
+    """Upper-case residues without gaps; RNA is held as DNA.
+
+    `aligned` holds the rows with their gaps (`-`) when all have one length. `descriptions` is
+    empty or has one entry per sequence. `notes` says what the reader changed or doubts.
+    """
+
+    ids: tuple[str, ...]
+    residues: tuple[str, ...]
+    alphabet: Alphabet = "protein"
+    descriptions: tuple[str, ...] = ()
+    aligned: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        check_ids(self.ids, len(self.residues))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def take(self, chosen: Iterable[int]) -> Self:
+        order = list(chosen)
+
+        def pick(column: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(column[item] for item in order) if column else ()
+
+        return replace(
+            self,
+            ids=pick(self.ids),
+            residues=pick(self.residues),
+            descriptions=pick(self.descriptions),
+            aligned=pick(self.aligned),
+        )

@@ -1,0 +1,1 @@
+"""Scores, sequences or features in, a dissimilarity out."""

@@ -1,0 +1,34 @@
+"""Errors that users can act on. The command line prints them as one line, with no traceback."""
+
+from collections.abc import Iterable
+
+
+class DendrolabError(Exception):
+    """An expected failure, whose message names the cause."""
+
+
+class InputError(DendrolabError, ValueError):
+    """A file or an argument cannot be used as it is."""
+
+
+class TooLargeError(InputError):
+    """The job is past a stated limit, or would not fit in memory."""
+
+
+class ProgramError(DendrolabError):
+    """An outside program is missing or failed."""
+
+
+class ServiceError(DendrolabError):
+    """A Prefect, MLflow or Dask service cannot be used."""
+
+
+def unknown_choice(what: str, value: str, choices: Iterable[str]) -> InputError:
+    return InputError(f"unknown {what} {value!r}; choose from {', '.join(choices)}")
+
+
+def name_some(names: Iterable[str], most: int = 5) -> str:
+    """List the first few names, for a message."""
+    listed = list(names)
+    rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + rest

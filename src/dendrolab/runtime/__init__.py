@@ -1,0 +1,1 @@
+"""The workspace, the embedded Prefect server, caching and executors."""

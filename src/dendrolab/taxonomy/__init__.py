@@ -1,0 +1,1 @@
+"""Taxonomic classifiers and their cross-validation."""

@@ -1,0 +1,1 @@
+"""The MLflow store. No other package imports MLflow."""

@@ -1,0 +1,1 @@
+"""How good a tree or a partition is."""
