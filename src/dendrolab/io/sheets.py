@@ -1,0 +1,103 @@
+"""Rows of text cells from delimited text or a workbook, before any header is looked for."""
+
+import csv
+import warnings
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+
+from dendrolab.errors import InputError
+from dendrolab.io.text import FilePath, checked_path, open_text
+
+Row = tuple[int, list[str]]
+"""A line number and that line's cells."""
+
+_SAMPLE_LINES = 50
+_ZIP_MAGIC = b"PK\x03\x04"
+
+
+def is_workbook(path: FilePath) -> bool:
+    """Whether the file is a zip archive, as `.xlsx` files are."""
+    file = checked_path(path)
+    if not file.is_file():
+        raise InputError(f"{file}: this input is read twice, so it must be a file, not a pipe")
+    with file.open("rb") as handle:
+        return handle.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC
+
+
+def open_sheet(path: FilePath) -> tuple[Callable[[], Iterator[Row]], str | None]:
+    """A function that streams the rows that are not blank, and the delimiter of a text file."""
+    if is_workbook(path):
+        return partial(iter, _workbook_rows(path)), None
+    with open_text(path) as handle:
+        filled = (line for line in handle if line.strip() and not line.startswith("#"))
+        delimiter = _delimiter(list(islice(filled, _SAMPLE_LINES)))
+    return partial(_text_rows, path, delimiter), delimiter
+
+
+def extent(cells: list[str]) -> int:
+    """The number of cells up to the last one that is filled."""
+    size = len(cells)
+    while size and not cells[size - 1]:
+        size -= 1
+    return size
+
+
+def _split(lines: Iterable[str], delimiter: str, *, strict: bool) -> Iterator[list[str]]:
+    if delimiter == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _delimiter(lines: list[str]) -> str:
+    def evenness(delimiter: str) -> tuple[int, int]:
+        """How many lines split alike, then how early: `a;1,5` and `a,x;y` both start with `a`."""
+        try:
+            rows = list(_split(lines, delimiter, strict=False))
+        except csv.Error:
+            return 0, 0
+        sizes = Counter(len(cells) for cells in rows if len(cells) > 1)
+        return max(sizes.values(), default=0), -sum(len(cells[0]) for cells in rows if cells)
+
+    if 2 * sum("\t" in line.strip() for line in lines) >= len(lines):
+        return "\t"
+    scores = {delimiter: evenness(delimiter) for delimiter in "\t;,"}
+    best = max(scores, key=scores.__getitem__)
+    return " " if evenness(" ")[0] > max(2 * scores[best][0], len(lines) // 2) else best
+
+
+def _text_rows(path: FilePath, delimiter: str) -> Iterator[Row]:
+    with open_text(path) as handle:
+        lines = enumerate(handle, start=1)
+        for line, text in lines:
+            # The csv module is needed only for quotes, and is slower than a plain split.
+            if '"' not in text and delimiter != " ":
+                cells = text.split(delimiter)
+            else:
+                continued = chain([text], (more for _, more in lines))
+                try:
+                    cells = next(_split(continued, delimiter, strict=text.count('"') % 2 == 1))
+                except csv.Error:
+                    raise InputError(f"{path}, line {line}: a quote is never closed") from None
+            if any(cells := list(map(str.strip, cells))):
+                yield line, cells
+
+
+def _workbook_rows(path: FilePath) -> list[Row]:
+    from openpyxl import load_workbook
+
+    try:
+        with checked_path(path).open("rb") as handle, warnings.catch_warnings(action="ignore"):
+            sheet = load_workbook(handle, read_only=True, data_only=True).worksheets[0]
+            # Some programs record a wrong size, which would cut the table short.
+            sheet.reset_dimensions()
+            rows = [
+                ["" if value is None else str(value).strip() for value in values]
+                for values in sheet.iter_rows(values_only=True)
+            ]
+    except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError):
+        raise InputError(f"{path}: a zip archive, but not a readable .xlsx workbook") from None
+    width = max(map(extent, rows), default=0)
+    return [(line, (row + [""] * width)[:width]) for line, row in enumerate(rows, 1) if any(row)]

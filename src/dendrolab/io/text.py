@@ -1,0 +1,62 @@
+"""The one place that opens text files: UTF-8, plain or gzipped, with any line ending."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TextIO
+
+from dendrolab.errors import InputError, TooLargeError
+
+FilePath = str | PathLike[str]
+
+MAX_FILE_BYTES = 32 * 2**30
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def checked_path(path: FilePath) -> Path:
+    """The path of a file that exists and is within the size limit."""
+    file = Path(path)
+    if not file.exists():
+        raise InputError(f"{file}: no such file")
+    if file.is_dir():
+        raise InputError(f"{file}: this is a folder, not a file")
+    if file.stat().st_size > MAX_FILE_BYTES:
+        raise TooLargeError(f"{file}: larger than the limit of {MAX_FILE_BYTES >> 30} GiB")
+    return file
+
+
+@contextmanager
+def open_text(path: FilePath) -> Iterator[TextIO]:
+    """Open a file for reading. Damaged or undecodable content raises `InputError` when met."""
+    with checked_path(path).open("rb") as raw:
+        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+        try:
+            with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
+                yield text
+        except UnicodeDecodeError as error:
+            near = error.object[max(0, error.start - 20) : error.start + 10]
+            raise InputError(
+                f"{path}: not UTF-8 text (near {near!r}); save it as UTF-8, plain or gzipped"
+            ) from None
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise InputError(f"{path}: the gzip data are damaged or cut short ({error})") from None
+
+
+def excerpt(text: str, most: int = 40) -> str:
+    """Users' text, quoted and shortened for a one-line message."""
+    return repr(text if len(text) <= most else text[:most] + "...")
+
+
+def note_line(lines: dict[str, int], name: str, line: int, path: FilePath) -> None:
+    """Add an identifier's line to `lines`, refusing one that is empty or already there."""
+    if not name:
+        raise InputError(f"{path}, line {line}: the identifier is missing")
+    if name in lines:
+        raise InputError(
+            f"{path}: duplicate identifier {excerpt(name, 100)} on lines {lines[name]} and {line}"
+        )
+    lines[name] = line
