@@ -1,0 +1,148 @@
+"""Dendrograms, with the root on the left."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from dendrolab.cluster.tree import Tree
+from dendrolab.core.arrays import Floats
+from dendrolab.core.dataset import Labels
+from dendrolab.core.partition import Partition
+from dendrolab.report.layout import Layout, branch_paths, lay_out
+from dendrolab.report.palette import INK, MUTED
+from dendrolab.report.strips import Strip, cluster_strip, label_strips, runs, spread
+from dendrolab.report.svg import MARGIN, Drawing, Scale, box, shorten, text_width
+
+MOST_NAMED_LEAVES = 150
+_TREE_WIDTH, _UNNAMED_HEIGHT, _STRIP_WIDTH = 520, 720, 20
+_SMALL_WIDTH, _SMALL_HEIGHT = 190, 240
+
+
+def dendrogram(
+    tree: Tree,
+    partition: Partition,
+    labels: Labels,
+    *,
+    title: str,
+    support: Floats | None = None,
+) -> bytes:
+    """An SVG of `tree` coloured by `partition`, which lists the same items in the same order.
+
+    `support` has a value per merge, NaN where there is none.
+    """
+    count, layout = len(tree.ids), lay_out(tree)
+    strips = [cluster_strip(partition), *label_strips(labels, tree.ids)]
+    subtitle = f"{count:,} items in {partition.k:,} cluster{'' if partition.k == 1 else 's'}."
+    if support is not None:
+        subtitle += " Numbers on branches are support, in per cent."
+    drawing = Drawing(title, subtitle)
+    named = count <= MOST_NAMED_LEAVES
+    top = drawing.top + 4
+    down = Scale(
+        0, count, top, top + (count * (20 if count <= 30 else 12) if named else _UNNAMED_HEIGHT)
+    )
+    across = height_scale(layout, MARGIN + 24, MARGIN + _TREE_WIDTH)
+    draw_tree(drawing, layout, strips[0], across, down)
+    drawing.x_axis(across, down.end + 6, "Merge height")
+    if support is not None:
+        _write_support(drawing, layout, support, across, down)
+
+    x = across.start + 4
+    for strip in strips:
+        _draw_strip(drawing, layout, strip, x, _STRIP_WIDTH - 2, down)
+        name = shorten(strip.name, 12)
+        drawing.text(x + _STRIP_WIDTH / 2, down.end + 6, name, anchor="end", upright=True)
+        x += _STRIP_WIDTH
+    captions = _leaf_names(tree, layout) if named else _cluster_names(layout, strips[0], down)
+    for row, caption in captions:
+        drawing.text(x + 4, down(row), caption, size=10)
+    width = x + MARGIN + max((text_width(caption, 10) for _, caption in captions), default=0)
+    below = down.end + max(56, 20 + max(text_width(strip.name[:12]) for strip in strips))
+    for strip in strips:
+        below = drawing.legend(below, width, strip.name, strip.legend())
+    return drawing.finish(width, below)
+
+
+def dendrogram_grid(
+    trees: Mapping[str, tuple[Tree, Partition]], labels: Labels, *, title: str, columns: int = 3
+) -> bytes:
+    """An SVG of small dendrograms by caption. A newline splits a caption into two lines."""
+    drawing = Drawing(title, "Branches and the first strip show each tree's own clusters.")
+    panel_width = _SMALL_WIDTH + 10 * len(labels) + 30
+    panel_height = _SMALL_HEIGHT + 96
+    strips: list[Strip] = []
+    for index, (caption, (tree, partition)) in enumerate(trees.items()):
+        left = MARGIN + index % columns * panel_width
+        top = drawing.top + index // columns * panel_height + 6
+        for line, text in enumerate(caption.split("\n")):
+            drawing.text(left, top + 14 * line, shorten(text, 30), bold=not line)
+        layout = lay_out(tree)
+        strips = [cluster_strip(partition), *label_strips(labels, tree.ids)]
+        across = height_scale(layout, left + 4, left + _SMALL_WIDTH - 12)
+        down = Scale(0, len(tree.ids), top + 28, top + 28 + _SMALL_HEIGHT)
+        draw_tree(drawing, layout, strips[0], across, down)
+        drawing.x_axis(across, down.end + 4, "Merge height")
+        for column, strip in enumerate(strips):
+            _draw_strip(drawing, layout, strip, across.start + 3 + 10 * column, 9, down)
+    width = MARGIN + min(columns, len(trees)) * panel_width
+    below: float = drawing.top + -(-len(trees) // columns) * panel_height
+    for strip in strips[1:]:
+        below = drawing.legend(below, width, strip.name, strip.legend())
+    return drawing.finish(width, below)
+
+
+def height_scale(layout: Layout, root: float, leaves: float) -> Scale:
+    """Maps merge heights onto x, given the x of the root and of the leaves."""
+    return Scale(0, float(layout.height.max()) or 1.0, leaves, root)
+
+
+def draw_tree(drawing: Drawing, layout: Layout, strip: Strip, across: Scale, down: Scale) -> None:
+    """Draw the branches, each in the colour of the one class of `strip` below it."""
+    colours, ink_of_code = np.unique([*strip.colours, INK], return_inverse=True)
+    # `MIXED` indexes the last colour.
+    inks = ink_of_code[layout.node_clusters(strip.codes)]
+    width = 1.4 if down(1) - down(0) > 5 else 1
+    for ink, path in branch_paths(layout, inks, across, down).items():
+        drawing.stroke(path, colours[ink], width=width)
+
+
+def _draw_strip(
+    drawing: Drawing, layout: Layout, strip: Strip, x: float, width: float, down: Scale
+) -> None:
+    rows = layout.order[spread(len(layout.order), round(down.end - down.start))]
+    step = (down.end - down.start) / len(rows)
+    paths: dict[str, list[str]] = {}
+    for code, start, end in runs(strip.codes[rows]):
+        shape = box(x, down.start + start * step, width, (end - start) * step)
+        paths.setdefault(strip.colours[code], []).append(shape)
+    for colour, shapes in paths.items():
+        drawing.fill("".join(shapes), colour)
+
+
+def _leaf_names(tree: Tree, layout: Layout) -> Sequence[tuple[float, str]]:
+    return [(row + 0.5, shorten(tree.ids[leaf], 48)) for row, leaf in enumerate(layout.order)]
+
+
+def _cluster_names(layout: Layout, strip: Strip, down: Scale) -> Sequence[tuple[float, str]]:
+    """Name each stretch of one cluster that is tall enough for a line of text."""
+    ordered, sizes = strip.codes[layout.order], np.bincount(strip.codes)
+    return [
+        ((start + end) / 2, f"Cluster {strip.classes[code]}, n = {sizes[code]:,}")
+        for code, start, end in runs(ordered)
+        if code and down(end) - down(start) >= 11
+    ]
+
+
+def _write_support(
+    drawing: Drawing, layout: Layout, support: Floats, across: Scale, down: Scale
+) -> None:
+    """From the root down, wherever a number has room."""
+    merges = len(layout.order) + np.flatnonzero(np.isfinite(support))[::-1]
+    tall = down(layout.end[merges] * 1.0) - down(layout.first[merges] * 1.0) >= 14
+    taken: list[tuple[float, float]] = []
+    for node in merges[tall]:
+        x, y = across(layout.height[node]) - 3, down(layout.position[node]) - 6
+        if all(abs(x - other_x) > 20 or abs(y - other_y) > 10 for other_x, other_y in taken):
+            taken.append((x, y))
+            share = support[node - len(layout.order)]
+            drawing.text(x, y, f"{100 * share:.0f}", anchor="end", size=9, fill=MUTED)
