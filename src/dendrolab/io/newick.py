@@ -1,0 +1,135 @@
+"""Newick trees, in and out. A branch is half as long as the difference of its ends' heights."""
+
+import re
+from math import inf, isnan
+
+import numpy as np
+
+from dendrolab.cluster.tree import Tree
+from dendrolab.core.arrays import Floats
+from dendrolab.core.identifiers import check_ids
+from dendrolab.errors import InputError
+
+# An underscore counts too: outside quotes, some readers turn it into a space.
+_AWKWARD = re.compile(r"[^A-Za-z0-9.|/+-]")
+_TOKEN = re.compile(r"\[[^\]]*\]|'(?:[^']|'')*'|[^\s()\[\]':;,]+|\S")
+
+
+def write_newick(tree: Tree, *, support: Floats | None = None, plain: bool = False) -> str:
+    """The text of `Tree.newick`."""
+    items = len(tree)
+    if support is not None and len(support) != items - 1:
+        raise InputError(f"{len(support):,} support values were given for {items - 1:,} merges")
+    labels = _plain_names(tree.ids) if plain else [_quoted(name) for name in tree.ids]
+    node_values = [np.nan] * (items - 1) if support is None else support
+    labels += ["" if isnan(value) else f"{value:.3g}" for value in node_values]
+    heights = [0.0] * items + tree.heights.tolist()
+    children = tree.children.tolist()
+    pieces = []
+    pending: list[int | str] = [";", 2 * items - 2]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, str):
+            pieces.append(node)
+        elif node < items:
+            pieces.append(labels[node])
+        else:
+            pieces.append("(")
+            left, right = children[node - items]
+            for child, after in ((right, ")" + labels[node]), (left, ",")):
+                pending += [f":{(heights[node] - heights[child]) / 2:.12g}{after}", child]
+    return "".join(pieces)
+
+
+def _quoted(name: str) -> str:
+    return name if name and not _AWKWARD.search(name) else "'" + name.replace("'", "''") + "'"
+
+
+def _plain_names(ids: tuple[str, ...]) -> list[str]:
+    """Names that need no quotes and still differ; those that are plain already do not change."""
+    taken = set(ids)
+    names = []
+    for number, name in enumerate(ids, 1):
+        plain = _AWKWARD.sub("_", name)
+        while not plain or (plain != name and plain in taken):
+            plain += f"_{number}"
+        taken.add(plain)
+        names.append(plain)
+    return names
+
+
+def read_newick(text: str) -> Tree:
+    """Read one rooted tree, with its leaves as `ids` in the order written.
+
+    A node's height is twice its longest path to a tip, and a branch with no length counts as 1.
+    A node with more than two children becomes several merges of one height. Comments and the
+    labels of inner nodes, such as support values, are skipped.
+    """
+    tokens = [token for token in _TOKEN.findall(text.removeprefix("\ufeff")) if not _comment(token)]
+    tokens = ["", *reversed(tokens)]
+    ids: list[str] = []
+    # Each comma is a join between neighbouring leaves, and is settled when its bracket closes.
+    heights, ranks = np.zeros(tokens.count(",")), np.zeros(tokens.count(","), dtype=np.int64)
+    open_joins: list[list[int]] = []
+    open_heights: list[float] = []
+    while True:
+        while _accept(tokens, "("):
+            open_joins.append([])
+            open_heights.append(0.0)
+        name = _label(tokens)
+        if name is None:
+            raise _unexpected(tokens, "a leaf's name")
+        ids.append(name)
+        height = 2 * _length(tokens)
+        while open_joins and _accept(tokens, ")"):
+            joins, height = open_joins.pop(), max(open_heights.pop(), height)
+            heights[joins], ranks[joins] = height, -len(tokens)
+            _label(tokens)
+            height += 2 * _length(tokens)
+        if not open_joins:
+            break
+        if not _accept(tokens, ","):
+            raise _unexpected(tokens, "',' or ')'")
+        open_joins[-1].append(len(ids) - 1)
+        open_heights[-1] = max(open_heights[-1], height)
+    _accept(tokens, ";")
+    if tokens[-1]:
+        raise _unexpected(tokens, "the end of the tree")
+    if len(ids) < 2:
+        raise InputError("not a Newick tree of two or more leaves")
+    check_ids(ids, len(ids))
+    return Tree.from_joins(tuple(ids), np.arange(len(ids)), heights, ranks)
+
+
+def _comment(token: str) -> bool:
+    return token.startswith("[") and token.endswith("]")
+
+
+def _accept(tokens: list[str], mark: str) -> bool:
+    return tokens[-1] == mark and bool(tokens.pop())
+
+
+def _label(tokens: list[str]) -> str | None:
+    if tokens[-1] in "()[]':;,":
+        return None
+    token = tokens.pop()
+    return token[1:-1].replace("''", "'") if token.startswith("'") else token
+
+
+def _length(tokens: list[str]) -> float:
+    if not _accept(tokens, ":"):
+        return 1.0
+    try:
+        length = float(tokens[-1])
+    except ValueError:
+        raise _unexpected(tokens, "a branch length") from None
+    if not -inf < length < inf:
+        raise _unexpected(tokens, "a finite branch length")
+    tokens.pop()
+    # Neighbour joining can give slightly negative lengths.
+    return max(length, 0.0)
+
+
+def _unexpected(tokens: list[str], wanted: str) -> InputError:
+    found = repr("".join(reversed(tokens[-6:]))[:40]) if tokens[-1] else "the end of the text"
+    return InputError(f"not a Newick tree: expected {wanted} but found {found}")
