@@ -1,0 +1,114 @@
+"""Exact scores for a block of queries by subjects, each at the narrowest width that holds it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dendrolab.align.lanes import PENDING, align_lanes
+from dendrolab.align.scoring import COMPLEMENT, Encoded, Gaps, Scheme
+from dendrolab.align.stripes import align_stripes
+from dendrolab.align.vectors import VECTOR_BYTES
+from dendrolab.core.arrays import Ints
+
+Raw = NDArray[np.int32]
+
+PROBES = 16
+"""Queries tried at 8 bits to see whether the rest should be."""
+
+MOST_SATURATED = 0.3
+"""Past this share of pairs to redo, 8 bits first is slower than 16 at once."""
+
+
+@dataclass(frozen=True, eq=False)
+class Aligner:
+    """A scheme and the sequences that blocks refer to by number."""
+
+    scheme: Scheme
+    encoded: Encoded
+
+    def block(self, queries: Ints, subjects: Ints, *, triangle: bool = False) -> Raw:
+        """Raw scores, queries x subjects. With `triangle`, 0 unless query > subject.
+
+        Subjects share vectors, so they should come in order of length.
+        """
+        scores = np.full((len(queries), len(subjects)), PENDING, dtype=np.int32)
+        if triangle:
+            scores[queries[:, None] <= subjects] = 0
+        if not self.scheme.both_strands:
+            return self._fill(queries, subjects, scores)
+        # The reverse complements follow the sequences themselves, last first.
+        reverse = len(self.encoded.starts) - 2 - queries
+        other_strand = self._fill(reverse, subjects, scores.copy())
+        return np.maximum(self._fill(queries, subjects, scores), other_strand)
+
+    def self_scores(self, items: Ints) -> Ints:
+        """Each item's raw score against itself."""
+        matrix = self.scheme.matrix
+        scores = self._totals(matrix.diagonal())[items]
+        # No alignment beats one in which every letter has its best score, as all but X and N do.
+        for index in np.flatnonzero(scores < self._totals(matrix.max(axis=1, initial=0))[items]):
+            scores[index] = self.block(items[[index]], items[[index]])[0, 0]
+        return scores
+
+    def _totals(self, by_letter: Ints) -> Ints:
+        codes, starts = self.encoded
+        return np.diff(np.cumsum(np.append(0, by_letter[codes]))[starts])
+
+    def _fill(self, queries: Ints, subjects: Ints, scores: Raw) -> Raw:
+        slots = np.arange(len(subjects))
+        if self._suits_8_bits(queries, subjects, scores):
+            self._by_lanes(np.int8, queries, subjects, slots, scores)
+            slots = _alike_together(scores == PENDING)
+        for width in (np.int16, np.int32):
+            if len(slots) > 1 and self._fits(width):
+                self._by_lanes(width, queries, subjects, slots, scores)
+                slots = slots[(scores == PENDING).any(axis=0)[slots]]
+        matrix, gaps = self.scheme.matrix, self.scheme.gaps or Gaps(0, 0)
+        for slot in slots:
+            column = scores[:, slot].copy()
+            align_stripes(matrix, gaps, self.encoded, queries, subjects[slot], column)
+            scores[:, slot] = column
+        return scores
+
+    def _fits(self, width: type[np.signedinteger]) -> bool:
+        steps = (np.abs(self.scheme.matrix).max(), *(self.scheme.gaps or ()))
+        return bool(max(steps) <= np.iinfo(width).max)
+
+    def _suits_8_bits(self, queries: Ints, subjects: Ints, scores: Raw) -> bool:
+        few = len(queries) < 4 * PROBES or len(subjects) < VECTOR_BYTES
+        if few or not self.scheme.gaps or not self._fits(np.int8):
+            return False
+        rows = np.linspace(0, len(queries) - 1, PROBES).astype(np.int64)
+        probed = scores[rows]
+        wanted = np.count_nonzero(probed == PENDING)
+        self._by_lanes(np.int8, queries[rows], subjects, np.arange(len(subjects)), probed)
+        scores[rows] = probed
+        return bool(np.count_nonzero(probed == PENDING) < MOST_SATURATED * wanted)
+
+    def _by_lanes(
+        self, width: type[np.signedinteger], queries: Ints, subjects: Ints, slots: Ints, scores: Raw
+    ) -> None:
+        matrix = self.scheme.matrix.astype(width)
+        lanes = VECTOR_BYTES // matrix.itemsize
+        for first in range(0, len(slots), lanes):
+            chosen = slots[first : first + lanes]
+            align_lanes(matrix, self.scheme.gaps, self.encoded, queries, subjects, chosen, scores)
+
+
+def aligner_for(scheme: Scheme, encoded: Encoded) -> Aligner:
+    """An aligner that also holds the other strand, if the scheme asks for it."""
+    if scheme.both_strands:
+        codes, starts = encoded
+        encoded = Encoded(
+            np.concatenate([codes, COMPLEMENT[codes[::-1]]]),
+            np.concatenate([starts, 2 * len(codes) - starts[-2::-1]]),
+        )
+    return Aligner(scheme, encoded)
+
+
+def _alike_together(pending: NDArray[np.bool_]) -> Ints:
+    """The columns with work left, ordered so that relatives, which saturate alike, share vectors."""
+    busiest_first = pending[np.argsort(-pending.sum(axis=1), kind="stable")]
+    slots = np.flatnonzero(pending.any(axis=0))
+    return slots[np.argsort(busiest_first.argmax(axis=0)[slots], kind="stable")]

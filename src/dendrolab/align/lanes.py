@@ -1,0 +1,169 @@
+"""Smith-Waterman with one subject in each lane of a vector, at 8, 16 or 32 bits."""
+
+from typing import Any
+
+import numpy as np
+
+from dendrolab.align.scoring import Encoded, Gaps
+from dendrolab.align.vectors import (
+    VECTOR_BYTES,
+    add,
+    inlined,
+    load,
+    maximum,
+    spread,
+    store,
+    subtract,
+    vector_array,
+    zero_score,
+)
+from dendrolab.core.arrays import Ints
+from dendrolab.parallel import kernel
+
+PENDING = -1
+"""Marks a score that is still to be computed."""
+
+STRIP = 4
+"""Columns of the alignment matrix that are kept in registers."""
+
+TILE_ROWS = 256
+"""Rows whose state stays in the first-level cache while the strips go past."""
+
+
+@kernel
+def align_lanes(
+    matrix: Ints,
+    gaps: Gaps | None,
+    encoded: Encoded,
+    queries: Ints,
+    subjects: Ints,
+    slots: Ints,
+    scores: Ints,
+) -> None:
+    """Fill the pending `scores[:, slots]`, for at most a vector of slots, at `matrix`'s width.
+
+    Scores that saturate stay pending, as do rows with too few pending to be worth a vector.
+    """
+    codes, starts = encoded
+    lowest, saturated = zero_score(matrix), np.iinfo(matrix.dtype).max
+    strips = _strips_needed(starts, subjects, slots, scores)
+    most = max(strips)
+    letters = _letters_needed(encoded, queries)
+    profile = _profile(matrix, letters, most * STRIP, encoded, subjects, slots)
+    side = vector_array(2 * TILE_ROWS, matrix)
+    top = vector_array(2 * STRIP * most, matrix)
+    result = vector_array(1, matrix)
+    for row in range(len(queries)):
+        if strips[row]:
+            query = codes[starts[queries[row]] : starts[queries[row] + 1]]
+            zero = spread(lowest, load(result, 0))
+            store(result, 0, _sweep(query, profile, letters, strips[row], gaps, zero, side, top))
+            for lane in range(len(slots)):
+                if scores[row, slots[lane]] == PENDING and result[lane] < saturated:
+                    scores[row, slots[lane]] = np.int32(result[lane]) - lowest
+
+
+@inlined
+def _strips_needed(starts: Ints, subjects: Ints, slots: Ints, scores: Ints) -> Ints:
+    """How far along the subjects each query must go; 0 where pair by pair would be faster."""
+    strips = np.empty(len(scores), np.int64)
+    for row in range(len(scores)):
+        longest = cost_by_pair = 0
+        for slot in slots:
+            if scores[row, slot] == PENDING:
+                length = starts[subjects[slot] + 1] - starts[subjects[slot]]
+                longest = max(longest, length)
+                cost_by_pair += length * 8 // VECTOR_BYTES + 32
+        strips[row] = -(-longest // STRIP) if longest < cost_by_pair else 0
+    return strips
+
+
+@inlined
+def _letters_needed(encoded: Encoded, queries: Ints) -> int:
+    codes, starts = encoded
+    highest = 0
+    for query in queries:
+        for code in codes[starts[query] : starts[query + 1]]:
+            highest = max(highest, code)
+    return highest + 1
+
+
+@inlined
+def _profile(
+    matrix: Ints, letters: int, columns: int, encoded: Encoded, subjects: Ints, slots: Ints
+) -> Ints:
+    """For each column and query letter, a vector of scores; 0 past a subject's end."""
+    codes, starts = encoded
+    lanes = VECTOR_BYTES // matrix.itemsize
+    profile = vector_array(columns * letters, matrix)
+    for column in range(columns):
+        first = column // STRIP * STRIP * letters + column % STRIP
+        for letter in range(letters):
+            store(profile, first + letter * STRIP, spread(0, load(profile, 0)))
+        for lane in range(len(slots)):
+            position = starts[subjects[slots[lane]]] + column
+            if position < starts[subjects[slots[lane]] + 1]:
+                code = codes[position]
+                for letter in range(letters):
+                    profile[np.uint64((first + letter * STRIP) * lanes + lane)] = matrix[
+                        code, letter
+                    ]
+    return profile
+
+
+@inlined
+def _sweep(
+    query: Ints,
+    profile: Ints,
+    letters: int,
+    strips: int,
+    gaps: Gaps | None,
+    zero: Any,
+    side: Ints,
+    top: Ints,
+) -> Any:
+    """The best score in each lane. `side` and `top` carry (score, gap score) across the edges."""
+    best = zero
+    for index in range(2 * STRIP * strips):
+        store(top, index, zero)
+    for first_row in range(0, len(query), TILE_ROWS):
+        rows = min(TILE_ROWS, len(query) - first_row)
+        for index in range(2 * rows):
+            store(side, index, zero)
+        corner = zero
+        for strip in range(strips):
+            edge = 2 * STRIP * strip
+            diagonal = corner
+            h0, e0 = load(top, edge), load(top, edge + 1)
+            h1, e1 = load(top, edge + 2), load(top, edge + 3)
+            h2, e2 = load(top, edge + 4), load(top, edge + 5)
+            h3, e3 = load(top, edge + 6), load(top, edge + 7)
+            corner = h3
+            for row in range(rows):
+                at = (strip * letters + query[np.uint64(first_row + row)]) * STRIP
+                m0, m1 = add(diagonal, load(profile, at)), add(h0, load(profile, at + 1))
+                m2, m3 = add(h1, load(profile, at + 2)), add(h2, load(profile, at + 3))
+                diagonal, f = load(side, 2 * row), load(side, 2 * row + 1)
+                h0, e0, f, best = _cell(m0, e0, f, best, gaps)
+                h1, e1, f, best = _cell(m1, e1, f, best, gaps)
+                h2, e2, f, best = _cell(m2, e2, f, best, gaps)
+                h3, e3, f, best = _cell(m3, e3, f, best, gaps)
+                store(side, 2 * row, h3)
+                store(side, 2 * row + 1, f)
+            for offset, vector in enumerate((h0, e0, h1, e1, h2, e2, h3, e3)):
+                store(top, edge + offset, vector)
+    return best
+
+
+@inlined
+def _cell(match: Any, down: Any, across: Any, best: Any, gaps: Gaps | None) -> Any:
+    """Gotoh's step: this cell's score, the gap scores that leave it, and the best so far."""
+    score = maximum(maximum(match, down), across)
+    if gaps is None:
+        # With free gaps scores never fall, so the last cell is the best.
+        return score, score, score, score
+    opened = subtract(score, spread(gaps.first, score))
+    further = spread(gaps.further, score)
+    down = maximum(subtract(down, further), opened)
+    across = maximum(subtract(across, further), opened)
+    return score, down, across, maximum(best, match)
