@@ -7,13 +7,12 @@ from typing import Literal, NamedTuple
 
 from dendrolab.core.sequences import Alphabet, Sequences
 from dendrolab.errors import InputError, TooLargeError, unknown_choice
+from dendrolab.io.limits import MAX_SEQUENCE_LENGTH, MAX_SEQUENCES
 from dendrolab.io.residues import Cleaner, recognise_alphabet
 from dendrolab.io.text import FilePath, excerpt, note_line, open_text
 
 IdStyle = Literal["full", "accession"]
 
-MAX_SEQUENCES = 1_000_000
-MAX_SEQUENCE_LENGTH = 100_000_000
 COMMENT_MARKS = ";#"
 
 _UNIPROT = re.compile(r"(?:sp|tr)\|([^|]+)\|")

@@ -18,13 +18,18 @@ _SAMPLE_LINES = 50
 _ZIP_MAGIC = b"PK\x03\x04"
 
 
-def is_workbook(path: FilePath) -> bool:
-    """Whether the file is a zip archive, as `.xlsx` files are."""
+def starts_with(path: FilePath, magic: bytes) -> bool:
+    """Whether the file's first bytes are these."""
     file = checked_path(path)
     if not file.is_file():
         raise InputError(f"{file}: this input is read twice, so it must be a file, not a pipe")
     with file.open("rb") as handle:
-        return handle.read(len(_ZIP_MAGIC)) == _ZIP_MAGIC
+        return handle.read(len(magic)) == magic
+
+
+def is_workbook(path: FilePath) -> bool:
+    """Whether the file is a zip archive, as `.xlsx` files are."""
+    return starts_with(path, _ZIP_MAGIC)
 
 
 def open_sheet(path: FilePath) -> tuple[Callable[[], Iterator[Row]], str | None]:

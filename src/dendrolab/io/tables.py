@@ -20,6 +20,11 @@ _SAMPLE_ROWS = 50
 _SAMPLE_COLUMNS = 200
 # What a spreadsheet would evaluate, after any apostrophes that guard it. Plain numbers are safe.
 _FORMULA = re.compile(r"'*\s*(?![+-][0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?\Z)[-=+@].", re.DOTALL)
+_ID_HEADING = re.compile(
+    r"#?\s*(?:(?:gene|probe|sample|cell|seq|sequence|protein|feature|otu|item|row|entry|query)s?)?"
+    r"[ _.-]?(?:ids?|identifier|names?|accession|symbol|barcode)?",
+    re.IGNORECASE,
+)
 _NEEDS_QUOTES = re.compile(r'[\t\n\r"]')
 
 
@@ -36,9 +41,15 @@ class Table:
     width: int
     preamble: tuple[str, ...]
     sample: tuple[Row, ...]
+    delimiter: str | None
+    decimal_mark: str | None
     _top: Row
     _source: Callable[[], Iterator[Row]]
-    _mark: str | None
+
+    @property
+    def has_id_heading(self) -> bool:
+        """Whether the first cell is empty or a usual heading for identifiers."""
+        return bool(self.header and _ID_HEADING.fullmatch(self.header[0]))
 
     def without_header(self) -> Self:
         """The same table, with its first row taken as data."""
@@ -61,7 +72,7 @@ class Table:
                         f"{len(cells):,} fields where the table has {width:,}"
                     )
                 cells = (cells + [""] * width)[:width]
-            yield line, _unguarded(cells)
+            yield line, unguarded(cells)
 
     def columns(self) -> list[list[str]]:
         """All the cells, a list per column; a short row ends in empty cells."""
@@ -72,8 +83,8 @@ class Table:
         """The values of a row's or a column's cells, NaN where missing; `lines` is for messages."""
         text = "\0".join(cells)
         # float() would take `1_0`, and a point is no decimal mark where the comma is.
-        if "_" not in text and not (self._mark == "," and "." in text):
-            plain = text.replace(",", ".").split("\0") if self._mark == "," else cells
+        if "_" not in text and not (self.decimal_mark == "," and "." in text):
+            plain = text.replace(",", ".").split("\0") if self.decimal_mark == "," else cells
             try:
                 values = np.fromiter(map(_float, plain) if "" in plain else plain, np.float64)
             except ValueError:
@@ -85,7 +96,7 @@ class Table:
 
     def _number(self, cell: str, line: int) -> float:
         try:
-            return parse_number(cell, self._mark)
+            return parse_number(cell, self.decimal_mark)
         except ValueError as problem:
             raise InputError(f"{self.path}, line {line}: {excerpt(cell)} {problem}") from None
 
@@ -113,15 +124,15 @@ def read_table(path: FilePath, *, header: bool = True) -> Table:
         if not _is_title(top[1], usual):
             break
         preamble.append(" ".join(top[1]).strip())
-    names = _unguarded(top[1][: extent(top[1])])
+    names = unguarded(top[1][: extent(top[1])])
     if len(names) == usual - 1:
         names = ["", *names]
     width = len(names)
     body = ((line, cells) for line, cells in rows if not _is_comment(cells, width))
-    sample = tuple((line, _unguarded(cells)) for line, cells in islice(body, _SAMPLE_ROWS))
+    sample = tuple((line, unguarded(cells)) for line, cells in islice(body, _SAMPLE_ROWS))
     shown = (cell for _, cells in (*sample, top) for cell in cells[1:_SAMPLE_COLUMNS])
     mark = decimal_mark(shown) or ("," if delimiter == ";" else None)
-    table = Table(path, tuple(names), width, tuple(preamble), sample, top, source, mark)
+    table = Table(path, tuple(names), width, tuple(preamble), sample, delimiter, mark, top, source)
     return table if header else table.without_header()
 
 
@@ -134,7 +145,8 @@ def _is_title(cells: list[str], width: int) -> bool:
     return _is_comment(cells, width) or extent(cells) < max(min(2, width), width - 1)
 
 
-def _unguarded(cells: list[str]) -> list[str]:
+def unguarded(cells: list[str]) -> list[str]:
+    """The cells without the apostrophe that `cell_text` puts before a formula."""
     if "'" not in "".join(cells):
         return cells
     return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import TextIO
 
 from dendrolab.errors import InputError, TooLargeError
+from dendrolab.io.limits import MAX_FILE_BYTES
 
 FilePath = str | PathLike[str]
 
-MAX_FILE_BYTES = 32 * 2**30
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 def checked_path(path: FilePath) -> Path:
@@ -33,7 +33,7 @@ def checked_path(path: FilePath) -> Path:
 def open_text(path: FilePath) -> Iterator[TextIO]:
     """Open a file for reading. Damaged or undecodable content raises `InputError` when met."""
     with checked_path(path).open("rb") as raw:
-        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+        stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
         try:
             with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
                 yield text

@@ -1,0 +1,119 @@
+"""Whole columns of a table, as arrays."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from dendrolab.core.arrays import Floats, Ints
+from dendrolab.errors import InputError
+from dendrolab.io.sheets import starts_with
+from dendrolab.io.tables import Table, unguarded
+from dendrolab.io.text import GZIP_MAGIC, note_line
+
+# Below this size, importing Arrow takes longer than it saves.
+ARROW_FROM_BYTES = 2**20
+
+_Block = tuple[list[tuple[list[str], Ints]], Floats]
+"""Some rows: per text column its names and each row's index into them, then the numbers."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Columns:
+    """`codes` has a row per text column, which indexes `names`; `values` a row per table row."""
+
+    names: tuple[str, ...]
+    codes: Ints
+    values: Floats
+
+
+def read_columns(
+    table: Table, *, text: Sequence[int], numbers: Sequence[int], ragged: bool = False
+) -> Columns:
+    """Read the `text` columns as identifiers and the `numbers` columns as floats."""
+    large = Path(table.path).stat().st_size >= ARROW_FROM_BYTES
+    if large and table.delimiter not in (None, " "):
+        try:
+            columns = _joined(_arrow_blocks(table, text, numbers))
+        except (ValueError, OSError):
+            # Arrow takes only regular tables. The row reader takes the rest, or names the line.
+            pass
+        else:
+            if "" not in columns.names and not np.isinf(columns.values).any():
+                return columns
+    return _joined(_row_blocks(table, text, numbers, ragged))
+
+
+def row_ids(table: Table, columns: Columns) -> tuple[str, ...]:
+    """The identifiers in the first column, refusing a missing or repeated one by its lines."""
+    if len(columns.names) < len(columns.values) or "" in columns.names:
+        lines: dict[str, int] = {}
+        for line, cells in table.rows(ragged=True):
+            note_line(lines, cells[0], line, table.path)
+    return tuple(columns.names[code] for code in columns.codes[0])
+
+
+def _joined(blocks: Iterator[_Block]) -> Columns:
+    known: dict[str, int] = {}
+    codes, values = [], []
+    for texts, block in blocks:
+        recoded = np.empty((len(texts), len(block)), dtype=np.int32)
+        for column, (names, positions) in enumerate(texts):
+            numbered = [known.setdefault(name, len(known)) for name in names]
+            recoded[column] = np.array(numbered)[positions]
+        codes.append(recoded)
+        values.append(block)
+    return Columns(tuple(known), np.concatenate(codes, axis=1), np.concatenate(values))
+
+
+def _row_blocks(
+    table: Table, text: Sequence[int], numbers: Sequence[int], ragged: bool
+) -> Iterator[_Block]:
+    if not table.sample:
+        raise InputError(f"{table.path}: there is a header but no data")
+    rows = table.rows(ragged=ragged)
+    # Small batches keep both the cells and the garbage collector's work in the cache.
+    while batch := list(islice(rows, 5000 // table.width + 1)):
+        each = np.arange(len(batch))
+        texts = [([cells[column] for _, cells in batch], each) for column in text]
+        flat = [cells[column] for _, cells in batch for column in numbers]
+        lines = [line for line, _ in batch for _ in numbers]
+        yield texts, table.numbers(flat, lines).reshape(len(batch), len(numbers))
+
+
+def _arrow_blocks(table: Table, text: Sequence[int], numbers: Sequence[int]) -> Iterator[_Block]:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    types = {str(column): pa.dictionary(pa.int32(), pa.string()) for column in text}
+    types |= {str(column): pa.float64() for column in numbers}
+    reading = csv.ReadOptions(
+        column_names=[str(column) for column in range(table.width)],
+        skip_rows=table.sample[0][0] - 1,
+        block_size=2**22 + 2**12 * table.width,
+        use_threads=False,
+    )
+    parsing = csv.ParseOptions(
+        delimiter=table.delimiter,
+        invalid_row_handler=lambda row: "skip" if row.text.startswith("#") else "error",
+    )
+    converting = csv.ConvertOptions(
+        column_types=types,
+        include_columns=list(types),
+        null_values=["", "NA"],
+        decimal_point=table.decimal_mark or ".",
+    )
+    compression = "gzip" if starts_with(table.path, GZIP_MAGIC) else None
+    with pa.input_stream(str(table.path), compression=compression) as stream:
+        for batch in csv.open_csv(stream, reading, parsing, converting):
+            texts = [
+                (
+                    unguarded([name.strip() for name in column.dictionary.to_pylist()]),
+                    np.from_dlpack(column.indices),
+                )
+                for column in map(batch.column, range(len(text)))
+            ]
+            values = batch.select(range(len(text), len(types))).to_tensor(null_to_nan=True)
+            yield texts, values.to_numpy()

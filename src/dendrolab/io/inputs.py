@@ -1,0 +1,152 @@
+"""Any input of a sweep, recognised from its content."""
+
+import hashlib
+import re
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from dendrolab.core.dataset import Data, Dataset, Kind, Labels
+from dendrolab.core.hits import Way
+from dendrolab.core.scores import Scores
+from dendrolab.core.sequences import Sequences
+from dendrolab.errors import InputError, unknown_choice
+from dendrolab.io import catalogue, matrix, phylip
+from dendrolab.io.fasta import IdStyle, read_fasta
+from dendrolab.io.features import Axis, read_features
+from dendrolab.io.hits import looks_like_hits, read_hits
+from dendrolab.io.labels import match_labels, read_labels
+from dendrolab.io.sheets import is_workbook
+from dendrolab.io.tables import Table, read_table
+from dendrolab.io.text import FilePath, open_text
+
+_SEQUENCE_SUFFIX = re.compile(r"\.(?:fa|faa|fas|fasta|fna|ffn|fq|fastq|pep)(?:\.gz)?$", re.I)
+_SEQUENCE_START = re.compile(r">|@[^\n]*\n[A-Za-z]+\s*\n")
+
+
+def read_dataset(
+    source: FilePath,
+    *,
+    labels: FilePath | None = None,
+    kind: Kind | None = None,
+    ids: IdStyle | None = None,
+    first: int | None = None,
+    way: Way = "max",
+    cluster: Axis | None = None,
+) -> Dataset:
+    """Read a file or a catalogued data set with its labels. The options are `read_input`'s.
+
+    A file wins over a catalogue name, and `labels` replace the catalogue's.
+    """
+    path, entry = Path(source), None
+    if not path.is_file() and catalogue.is_catalogued(str(source)):
+        entry = catalogue.entry(str(source))
+        path, ids, first = catalogue.fetch(entry.file)[0], ids or entry.ids, first or entry.first
+    named = read_labels(labels).values() if labels else ()
+    labelled = {name for level in named for name in level}
+    data = read_input(
+        path, kind=kind, ids=ids or "full", first=first, way=way, cluster=cluster, labelled=labelled
+    )
+
+    known: Labels = {}
+    if labels:
+        known, notes = match_labels(read_labels(labels, data.ids), data.ids, labels)
+        data = replace(data, notes=(*data.notes, *notes))
+    elif entry and isinstance(data, Sequences):
+        known = catalogue.labels_of(entry, data)
+    with path.open("rb") as handle:
+        digest = hashlib.file_digest(handle, "sha256").hexdigest()
+    name = str(source) if entry else Path(path.name.removesuffix(".gz")).stem
+    return Dataset(name, data, str(path), digest, known)
+
+
+def read_input(
+    path: FilePath,
+    *,
+    kind: Kind | None = None,
+    ids: IdStyle = "full",
+    first: int | None = None,
+    way: Way = "max",
+    cluster: Axis | None = None,
+    labelled: Collection[str] = (),
+) -> Data:
+    """Read sequences, a hit table, a distance matrix or a feature table, of two or more items.
+
+    `kind` overrides what is recognised. `first` keeps the first items, `way` joins the two
+    directions of a pair, and `cluster` (or else `labelled`) picks a feature table's axis.
+    """
+    if kind is not None and kind not in get_args(Kind):
+        raise unknown_choice("kind", kind, get_args(Kind))
+    start = "" if is_workbook(path) else _first_lines(path)
+    is_fasta = _SEQUENCE_START.match(start) or _SEQUENCE_SUFFIX.search(str(path))
+    data: Data
+    if kind == "protein" or kind == "dna":
+        data = read_fasta(path, alphabet=kind, ids=ids, first=first)
+    elif kind is None and is_fasta:
+        data = read_fasta(path, ids=ids, first=first)
+    elif kind != "features" and phylip.FIRST_LINE.fullmatch(start.partition("\n")[0]):
+        data = matrix.from_square(path, *phylip.read_phylip(path), kind=kind, way=way)
+    else:
+        table = read_table(path)
+        if kind in (None, "hits") and not _is_matrix(table) and (kind or looks_like_hits(table)):
+            data = _scores(path, ids, way, certain=bool(kind))
+        elif kind != "features" and (kind or _is_matrix(table)):
+            data = matrix.from_square(path, *matrix.read_square(table), kind=kind, way=way)
+        else:
+            if kind is None:
+                _refuse_unnamed_matrix(table)
+            data = read_features(table, cluster=cluster, labelled=labelled)
+
+    if first is not None and first < len(data):
+        data = data.take(range(first))
+    if len(data) < 2:
+        raise InputError(f"{path}: {data.ids[0]!r} is the only item; at least two are needed")
+    return data
+
+
+def _first_lines(path: FilePath) -> str:
+    with open_text(path) as handle:
+        filled = (line.lstrip() for line in handle if line.strip()[:1] not in "#")
+        start = "".join(islice((line for line in filled if not re.match("; ?[^;]*$", line)), 3))
+    if not start:
+        raise InputError(f"{path}: the file is empty")
+    return start
+
+
+def _is_matrix(table: Table) -> bool:
+    """Rows named after columns, though a hit table's first query may be a subject in its row."""
+    return matrix.names_match(table) and len({cells[0] for _, cells in table.sample}) > 1
+
+
+def _scores(path: FilePath, ids: IdStyle, way: Way, *, certain: bool) -> Scores:
+    hits = read_hits(path, ids=ids)
+    if not certain and hits.subjects.min() > hits.queries.max():
+        raise InputError(
+            f"{path}: no subject is also a query, so this is not an all-against-all search; give "
+            "--kind hits to use it anyway, or put measurements in a row per item"
+        )
+    return hits.scores(way)
+
+
+def _refuse_unnamed_matrix(table: Table) -> None:
+    """A table whose top left corner is symmetric may hold distances, whatever its names."""
+    unnamed = matrix.has_no_names(table)
+    rows = (table.without_header() if unnamed else table).sample
+    size = min(len(rows), table.width - (not unnamed), 20)
+    if size < 2 or len(rows) > table.width - (not unnamed):
+        return
+    cells = [[*row[not unnamed :], *[""] * size][:size] for _, row in rows[:size]]
+    try:
+        corner = np.array([table.numbers(row, 0) for row in cells])
+    except InputError:
+        return
+    varied = len(np.unique(np.nan_to_num(corner))) > 1
+    if varied and matrix.is_symmetric(corner):
+        raise InputError(
+            f"{table.path}: the values are symmetric like distances, but the rows and columns "
+            "are not named alike; give --kind distances or --kind features"
+        )

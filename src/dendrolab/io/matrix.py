@@ -1,0 +1,188 @@
+"""Square matrices of distances or scores."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from dendrolab.core.arrays import Floats
+from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.hits import Way
+from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.scores import Scores
+from dendrolab.errors import InputError
+from dendrolab.io.columns import read_columns, row_ids
+from dendrolab.io.limits import check_matrix_fits
+from dendrolab.io.numbers import is_number
+from dendrolab.io.tables import Table, cell_text, tsv_rows
+from dendrolab.io.text import FilePath, excerpt
+
+ROUNDING = 1e-6
+"""Differences up to this share of the largest value count as rounding noise."""
+
+_RULES = {"max": "the larger", "upp": "the upper triangle's", "mean": "the mean"}
+_SAMPLED_ITEMS = 200
+_CLEAR_TREND = 0.3
+
+
+def names_match(table: Table) -> bool:
+    """Whether the first rows are named after columns, as in a labelled square matrix."""
+    columns = set(map(_as_r_names_it, table.header[1:]))
+    rows = [_as_r_names_it(cells[0]) for _, cells in table.sample]
+    return bool(rows) and columns.issuperset(rows)
+
+
+def _as_r_names_it(name: str) -> str:
+    """R turns the column `1-a` into `X1.a` and leaves the row's name alone."""
+    return re.sub(r"^X(?=[\d._])", "", re.sub(r"\W", ".", name))
+
+
+def has_no_names(table: Table) -> bool:
+    """Whether the file starts with a number and has nothing but numbers in its first row."""
+    return all(map(is_number, table.header))
+
+
+def read_square(table: Table) -> tuple[tuple[str, ...], Floats]:
+    """The identifiers and the values, with the columns in the order of the rows."""
+    check_matrix_fits(table.path, table.width - 1, squares=2.5)
+    if has_no_names(table) and not names_match(table):
+        square = read_columns(table.without_header(), text=(), numbers=range(table.width)).values
+        ids = numbered_ids(len(square))
+    else:
+        columns = read_columns(table, text=[0], numbers=range(1, table.width), ragged=True)
+        ids, square = row_ids(table, columns), columns.values
+    if len(ids) != square.shape[1]:
+        raise InputError(
+            f"{table.path}: a matrix must be square, but this has {len(ids):,} rows and "
+            f"{square.shape[1]:,} columns; if it holds measurements, give --kind features"
+        )
+    for key in (str, _as_r_names_it):
+        places = {key(name): place for place, name in enumerate(table.header[1:])}
+        order = [places.get(key(name), -1) for name in ids]
+        if sorted(order) == list(range(len(ids))):
+            return ids, square if order == sorted(order) else square[:, order]
+    return ids, square
+
+
+def is_symmetric(square: Floats) -> bool:
+    """Whether the matrix is square, and its triangles agree wherever both are filled."""
+    return (
+        square.shape[0] == square.shape[1]
+        and not (np.abs(square - square.T) > ROUNDING * np.nanmax(np.abs(square), initial=0)).any()
+    )
+
+
+def from_square(
+    path: FilePath,
+    ids: tuple[str, ...],
+    square: Floats,
+    *,
+    kind: Literal["distances", "hits"] | None = None,
+    way: Way = "max",
+) -> Dissimilarity | Scores:
+    """Distances, or scores if `kind` is "hits". Without `kind`, doubtful values are refused."""
+    if len(ids) < 2:
+        raise InputError(f"{path}: at least two items are needed")
+    values, notes = _joined_triangles(square, way)
+    diagonal = np.nan_to_num(square.diagonal())
+    if kind == "hits":
+        values = np.nan_to_num(values, posinf=np.inf)
+    _check_values(path, ids, values)
+    if kind == "hits":
+        return Scores(ids, values, diagonal if diagonal.any() else None, notes=tuple(notes))
+
+    hollow = np.abs(diagonal).max() <= ROUNDING * values.max()
+    sample = _sample(values, len(ids))
+    trend = _distance_trend(sample)
+    # Some scripts write 1 - 0 on the diagonal of distances; only clear evidence overrules it.
+    clear = trend > _CLEAR_TREND and len(ids) >= 20 and np.ptp(diagonal) == 0
+    if kind is None and not (trend > -_CLEAR_TREND if hollow else clear):
+        cause = "the values look like similarities" if hollow else "the diagonal is not 0"
+        raise InputError(
+            f"{path}: {cause}, so this may not be a distance matrix; give --kind hits if larger "
+            "means more alike, or --kind distances if it means further apart"
+        )
+    if not hollow:
+        notes.append("The values were read as distances, and the non-zero diagonal was ignored.")
+    if _has_false_zeros(sample):
+        notes.append(
+            f"{np.count_nonzero(values == 0):,} pairs are at distance 0, some of them items that "
+            "differ widely. If 0 stands for no hit, cluster the hit table or sequences instead."
+        )
+    return Dissimilarity(ids, values, tuple(notes))
+
+
+def _joined_triangles(square: Floats, way: Way) -> tuple[Floats, list[str]]:
+    rows = range(len(square))
+    upper = np.concatenate([square[row, row + 1 :] for row in rows])
+    lower = np.concatenate([square[row + 1 :, row] for row in rows])
+    # A triangle that is left out may be blank or all zeros.
+    for one, other in ((upper, lower), (lower, upper)):
+        np.copyto(one, other, where=np.isnan(one) | (not one.any()))
+    noise = ROUNDING * np.fmax.reduce(upper, initial=0)
+    with np.errstate(invalid="ignore"):
+        unequal = np.count_nonzero(np.abs(upper - lower) > noise)
+    notes = []
+    if unequal:
+        notes.append(
+            f"The matrix is not symmetric in {unequal:,} of {upper.size:,} pairs; each takes "
+            f"{_RULES[way]} of its two values (way {way})."
+        )
+    if way != "upp":
+        upper = np.maximum(upper, lower, out=upper) if way == "max" else (upper + lower) / 2
+    upper[(upper < 0) & (upper >= -noise)] = 0
+    return upper, notes
+
+
+def _check_values(path: FilePath, ids: Sequence[str], values: Floats) -> None:
+    usable = (values >= 0) & (values < np.inf)
+    if usable.all():
+        return
+    position = int(np.argmin(usable))
+    row_ends = np.cumsum(np.arange(len(ids))[::-1])
+    first = int(np.searchsorted(row_ends, position, side="right"))
+    second = position - row_ends[first] + len(ids)
+    found = "missing" if np.isnan(values[position]) else f"{values[position]:g}"
+    raise InputError(
+        f"{path}: the value for {excerpt(ids[first])} and {excerpt(ids[second])} is {found}; a "
+        "matrix needs a number of 0 or more for each pair (for measurements, give --kind features)"
+    )
+
+
+def _sample(values: Floats, items: int) -> Floats:
+    """The square matrix of evenly spaced items, with a diagonal of 0."""
+    chosen = np.arange(0, items, items // _SAMPLED_ITEMS + 1)
+    low, high = np.minimum.outer(chosen, chosen), np.maximum.outer(chosen, chosen)
+    row_ends = np.cumsum(np.arange(items)[::-1])
+    return np.where(low == high, 0, values[row_ends[low] - items + high])
+
+
+def _distance_trend(square: Floats) -> float:
+    """Near 1 for distances and near -1 for similarities; 0 when there is too little to tell.
+
+    Two items are alike when their values against all the others are. This is the correlation of
+    each pair's own value with how much the two differ against the others.
+    """
+    norms = (square**2).sum(axis=1)
+    apart = norms[:, None] + norms - 2 * square @ square.T - 2 * square**2
+    pairs = np.triu_indices(len(square), 1)
+    own, apart = square[pairs], np.sqrt(np.maximum(apart[pairs], 0))
+    if len(square) < 10 or not np.ptp(own) or not np.ptp(apart):
+        return 0.0
+    return float(np.corrcoef(own, apart)[0, 1])
+
+
+def _has_false_zeros(square: Floats) -> bool:
+    """Items at distance 0 should be equally far from every other item."""
+    return any(np.abs(square[row == 0] - row).max() > square.max() / 2 for row in square)
+
+
+def matrix_text(ids: Sequence[str], square: Floats) -> bytes:
+    """A labelled square matrix, tab-separated, with every digit of each value."""
+    # Matrices repeat their values, and formatting a float is the slow step.
+    distinct, codes = np.unique(square, return_inverse=True)
+    cells = np.array(list(map(cell_text, distinct.tolist())), dtype=object)
+    rows = zip(map(cell_text, ids), codes.reshape(square.shape), strict=True)
+    lines = ("\t".join([name, *cells[row].tolist()]) + "\n" for name, row in rows)
+    return tsv_rows([["query", *ids]]) + "".join(lines).encode()
