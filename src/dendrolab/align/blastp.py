@@ -25,9 +25,7 @@ def blastp_hits(
     There is no cap on hits; pairs past blastp's default E-value of 10 have no row.
     """
     if sequences.alphabet != "protein":
-        raise InputError(
-            "blastp aligns proteins, and these are nucleotides; use the builtin aligner"
-        )
+        raise InputError("blastp aligns proteins, not nucleotides; use the builtin aligner")
     lengths = PROTEIN.encode(sequences.residues, sequences.ids).lengths
     # BLAST+ rewrites or rejects some identifiers, so it sees only numbers.
     records = [f">{item}\n{text}\n" for item, text in enumerate(sequences.residues) if text]

@@ -108,7 +108,7 @@ def aligner_for(scheme: Scheme, encoded: Encoded) -> Aligner:
 
 
 def _alike_together(pending: NDArray[np.bool_]) -> Ints:
-    """The columns with work left, ordered so that relatives, which saturate alike, share vectors."""
+    """The columns with work left, with relatives, which saturate alike, side by side."""
     busiest_first = pending[np.argsort(-pending.sum(axis=1), kind="stable")]
     slots = np.flatnonzero(pending.any(axis=0))
     return slots[np.argsort(busiest_first.argmax(axis=0)[slots], kind="stable")]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dendrolab.align.blocks import aligner_for
-from dendrolab.align.scoring import Encoded, Scheme, local_scheme
+from dendrolab.align.scoring import Encoded, Letters, Scheme, local_scheme
 from dendrolab.align.tiles import Tile, deal, pairs_between, pairs_within, score_type
 from dendrolab.core.arrays import Ints
 from dendrolab.core.condensed import pair_count, pair_index, take_pairs
@@ -74,7 +74,7 @@ class Plan:
         else:
             values, own = np.empty(pair_count(count), dtype), np.empty(count, np.int64)
         for tile, result in zip(self.tiles, results, strict=True):
-            # A result that has crossed a network may be read-only, which numba counts as a new type.
+            # A worker's result may be read-only, for which numba would compile again.
             for block, scores in tile.unpack(result):
                 _scatter(
                     scores.copy(), block.queries, block.subjects, block.triangle, count, values
@@ -107,14 +107,20 @@ def plan_alignment(
     return Plan(dealt, scheme, residues, encoded, known, known_at)
 
 
+def encode_to_align(sequences: Sequences, letters: Letters) -> Encoded:
+    """Encode, refusing by name a sequence that has a foreign letter or is too long."""
+    encoded = letters.encode(sequences.residues, sequences.ids)
+    if (longest := encoded.lengths.max(initial=0)) > LONGEST:
+        raise TooLargeError(
+            f"sequence {sequences.ids[encoded.lengths.argmax()]} has {longest:,} residues, and at "
+            f"most {LONGEST:,} can be aligned; for DNA, the kmer metric has no such limit"
+        )
+    return encoded
+
+
 def distinct(sequences: Sequences, scheme: Scheme) -> tuple[str, ...]:
     """The different sequences from short to long, once all are found fit to align."""
-    lengths = scheme.letters.encode(sequences.residues, sequences.ids).lengths
-    if lengths.max(initial=0) > LONGEST:
-        raise TooLargeError(
-            f"sequence {sequences.ids[lengths.argmax()]} has {lengths.max():,} residues, and at most "
-            f"{LONGEST:,} can be aligned; the kmer metric has no such limit"
-        )
+    encode_to_align(sequences, scheme.letters)
     return tuple(sorted(set(sequences.residues), key=lambda residues: (len(residues), residues)))
 
 

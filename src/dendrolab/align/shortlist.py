@@ -23,7 +23,7 @@ def align_shortlist(query: Ints, codes: Ints, offsets: Ints, chosen: Ints) -> tu
     """Score and differences (mismatches plus gapped bases) of each best local alignment.
 
     Reference i is `codes[offsets[i] : offsets[i + 1]]`. Codes 0 to 3 are A, C, G and T, and 4
-    matches nothing. Only the given strand is aligned. Among equal scores the fewest differences win.
+    matches nothing. Only the given strand is aligned. Ties go to the fewest differences.
     """
     if len(query) > LONGEST_QUERY:
         raise TooLargeError(f"a query has {len(query):,} bases; the limit is {LONGEST_QUERY:,}")

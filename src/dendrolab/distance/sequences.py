@@ -1,0 +1,51 @@
+"""Dissimilarities that compare whole sequences: edit costs, shared k-mers or aligned columns."""
+
+from collections.abc import Callable
+
+from dendrolab.core.condensed import take_pairs
+from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.sequences import Sequences
+from dendrolab.distance.columns import hamming, p_distance
+from dendrolab.distance.comparison import Comparison, Measured
+from dendrolab.distance.edit import edit, edit_normalised
+from dendrolab.distance.kmers import kmer_distance
+from dendrolab.errors import InputError, unknown_choice
+from dendrolab.parallel import Progress
+
+SEQUENCE_METRICS: dict[str, Callable[[Sequences, Comparison], Measured]] = {
+    "edit": edit,
+    "edit-normalised": edit_normalised,
+    "kmer": kmer_distance,
+    "hamming": hamming,
+    "p-distance": p_distance,
+}
+
+
+def sequence_dissimilarity(
+    sequences: Sequences,
+    metric: str,
+    *,
+    mismatch: float = 1,
+    gap: float = 2,
+    kmer: int | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Dissimilarity:
+    """Distances by one of `SEQUENCE_METRICS`. Identical sequences are compared once, and are at 0.
+
+    `mismatch` and `gap` are the edit metrics' costs per residue. `kmer` is the k-mer metric's word
+    length, which by default follows from the longest sequence.
+    """
+    if metric not in SEQUENCE_METRICS:
+        raise unknown_choice("metric", metric, SEQUENCE_METRICS)
+    if len(sequences) < 2:
+        raise InputError("at least two sequences are needed")
+    first_with: dict[str, int] = {}
+    rows = sequences.aligned or sequences.residues
+    firsts = [first_with.setdefault(row, item) for item, row in enumerate(rows)]
+    comparison = Comparison(mismatch, gap, kmer, threads, progress)
+    values, notes = SEQUENCE_METRICS[metric](sequences.take(first_with.values()), comparison)
+    if len(first_with) < len(sequences):
+        position = {item: position for position, item in enumerate(first_with.values())}
+        values = take_pairs(values, [position[item] for item in firsts])
+    return Dissimilarity(sequences.ids, values, notes)
