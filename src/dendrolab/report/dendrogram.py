@@ -8,7 +8,7 @@ from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Labels
 from dendrolab.core.partition import Partition
-from dendrolab.report.layout import Layout, branch_paths, lay_out
+from dendrolab.report.layout import MIXED, Layout, branch_paths, lay_out
 from dendrolab.report.palette import INK, MUTED
 from dendrolab.report.strips import Strip, cluster_strip, label_strips, runs, spread
 from dendrolab.report.svg import MARGIN, Drawing, Scale, box, shorten, text_width
@@ -37,10 +37,7 @@ def dendrogram(
         subtitle += " Numbers on branches are support, in per cent."
     drawing = Drawing(title, subtitle)
     named = count <= MOST_NAMED_LEAVES
-    top = drawing.top + 4
-    down = Scale(
-        0, count, top, top + (count * (20 if count <= 30 else 12) if named else _UNNAMED_HEIGHT)
-    )
+    down = row_scale(count, drawing.top + 4)
     across = height_scale(layout, MARGIN + 24, MARGIN + _TREE_WIDTH)
     draw_tree(drawing, layout, strips[0], across, down)
     drawing.x_axis(across, down.end + 6, "Merge height")
@@ -96,11 +93,21 @@ def height_scale(layout: Layout, root: float, leaves: float) -> Scale:
     return Scale(0, float(layout.height.max()) or 1.0, leaves, root)
 
 
-def draw_tree(drawing: Drawing, layout: Layout, strip: Strip, across: Scale, down: Scale) -> None:
-    """Draw the branches, each in the colour of the one class of `strip` below it."""
-    colours, ink_of_code = np.unique([*strip.colours, INK], return_inverse=True)
+def row_scale(count: int, top: float) -> Scale:
+    """Maps rows onto y: a line of text each if the leaves are few enough to name."""
+    if count > MOST_NAMED_LEAVES:
+        return Scale(0, count, top, top + _UNNAMED_HEIGHT)
+    return Scale(0, count, top, top + count * (20 if count <= 30 else 12))
+
+
+def draw_tree(
+    drawing: Drawing, layout: Layout, strip: Strip | None, across: Scale, down: Scale
+) -> None:
+    """Draw the branches, each in the colour of the one class of `strip` below it, if any."""
+    colours, ink_of_code = np.unique([*(strip.colours if strip else ()), INK], return_inverse=True)
     # `MIXED` indexes the last colour.
-    inks = ink_of_code[layout.node_clusters(strip.codes)]
+    codes = layout.node_clusters(strip.codes) if strip else np.full(len(layout.height), MIXED)
+    inks = ink_of_code[codes]
     width = 1.4 if down(1) - down(0) > 5 else 1
     for ink, path in branch_paths(layout, inks, across, down).items():
         drawing.stroke(path, colours[ink], width=width)

@@ -43,16 +43,13 @@ class Layout:
 @lru_cache(maxsize=64)
 def lay_out(tree: Tree) -> Layout:
     """Remembered, because a tree appears in its own figure, in the grid and on the page."""
-    from scipy.cluster.hierarchy import leaves_list
-
-    order = leaves_list(tree.linkage_matrix)
-    children = tree.linkage_matrix[:, :2].astype(np.int64)
+    order, children = tree.leaf_order, tree.children
     first = np.argsort(order).tolist()
     position = [row + 0.5 for row in first]
     for upper, lower in children.tolist():
         first.append(first[upper])
         position.append((position[upper] + position[lower]) / 2)
-    height = np.concatenate([np.zeros(len(order)), tree.linkage_matrix[:, 2]])
+    height = np.concatenate([np.zeros(len(order)), tree.heights])
     sizes = np.concatenate([np.ones(len(order)), tree.linkage_matrix[:, 3]]).astype(np.int64)
     return Layout(order, children, height, np.array(position), np.array(first), first + sizes)
 

@@ -22,7 +22,7 @@ class Strip:
     codes: Ints
 
     def legend(self) -> list[tuple[str, str]]:
-        """(name, colour) for the classes present. Only those with a colour of their own are named."""
+        """(name, colour) for the first classes present, and a count of the rest."""
         present = np.flatnonzero(np.bincount(self.codes)[1:]) + 1
         entries = [(self.classes[code], self.colours[code]) for code in present[: len(STRONG)]]
         if len(present) > len(entries):
