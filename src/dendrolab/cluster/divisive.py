@@ -8,6 +8,7 @@ items whose running sums are too close to call are added up again in that order.
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dendrolab.cluster.rows import read_row
 from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.condensed import pair_index
@@ -88,7 +89,7 @@ def _splinter(
         if mover < 0:
             break
         moved[mover] = True
-        _read_row(values, items, members, mover, row)
+        read_row(values, items, members, mover, row)
         reach = max(reach, _largest(row))
         per_rest, per_splinter = 1 / max(size - count - 1, 1), 1 / count
         doubt = error * (per_rest + per_splinter)
@@ -122,7 +123,7 @@ def _next_mover(
     for place in range(len(members)):
         if place == best or (recounts > 0 and gains[place] >= top - doubt):
             recounts -= 1
-            _read_row(values, items, members, place, row)
+            read_row(values, items, members, place, row)
             gain = _gain(row, moved, count)
             if gain > most:
                 mover, most = place, gain
@@ -166,16 +167,6 @@ def _add_up(values: Floats, items: int, members: Ints, totals: Floats) -> float:
             totals[other] += value
         totals[place] = total
     return _largest(totals)
-
-
-@kernel
-def _read_row(values: Floats, items: int, members: Ints, place: int, row: Floats) -> None:
-    item = members[place]
-    for other in range(place):
-        row[other] = values[pair_index(items, members[other], item)]
-    row[place] = 0
-    for other in range(place + 1, len(members)):
-        row[other] = values[pair_index(items, item, members[other])]
 
 
 @kernel

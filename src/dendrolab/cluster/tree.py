@@ -12,7 +12,7 @@ from dendrolab.errors import InputError
 from dendrolab.parallel import kernel
 
 # Heights that are equal on paper differ by rounding after a few Lance-Williams updates.
-_TIE_TOLERANCE = 1e-10
+TIE_TOLERANCE = 1e-10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,14 +89,14 @@ class Tree:
         """The clusters made by the merges at or below `height`, numbered as by `cut`."""
         if isnan(height):
             raise InputError("the cut height must be a number")
-        merges = np.searchsorted(self.heights, height * (1 + _TIE_TOLERANCE), side="right")
+        merges = np.searchsorted(self.heights, height * (1 + TIE_TOLERANCE), side="right")
         return self.cut(len(self) - int(merges))
 
     def cut_is_tied(self, k: int) -> bool:
         """Whether the cut falls among merges of one height, so that a tie rule decided it."""
         check_k(k, len(self))
         return 1 < k < len(self) and isclose(
-            self.heights[-k], self.heights[1 - k], rel_tol=_TIE_TOLERANCE
+            self.heights[-k], self.heights[1 - k], rel_tol=TIE_TOLERANCE
         )
 
     def take(self, chosen: Iterable[int]) -> Self:

@@ -48,6 +48,16 @@ def cluster_sums(values: Floats, partitions: Ints, *, squared: bool = False) -> 
     return ClusterSums(*sums)
 
 
+def within_spread(values: Floats, partitions: Ints, *, squared: bool = False) -> Floats:
+    """For each partition, the sum over clusters of the pairs' values divided by the size.
+
+    With `squared` Euclidean distances, this is the within-cluster sum of squares.
+    """
+    sums = cluster_sums(values, partitions, squared=squared)
+    spread: Floats = (sums.own / sums.size).sum(axis=1) / 2
+    return spread
+
+
 @kernel
 def _to_atoms(
     values: Floats, atoms: Ints, atom_count: int, start: int, stop: int, squared: bool

@@ -9,12 +9,10 @@ from numpy.typing import ArrayLike
 
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
+from dendrolab.distance.pairwise import SQUARES, TILE_COLUMNS, TILE_ROWS, by_axis, tile_sums
 from dendrolab.errors import InputError
 from dendrolab.parallel import kernel, parallel_map
 from dendrolab.validate.cluster_sums import ClusterSums, cluster_sums
-
-# Few enough points that their coordinates and sums stay in the processor's cache.
-_BLOCK_POINTS = 256
 
 
 def silhouettes(d: Dissimilarity | ArrayLike, clusters: ArrayLike) -> Floats:
@@ -34,20 +32,21 @@ def silhouettes_from_points(
 ) -> Floats:
     """The width of each row of `points` by Euclidean distance, with no matrix of all pairs."""
     codes = _codes(clusters, len(points))
+    order = np.argsort(codes, kind="stable")
+    axes, codes = by_axis(points[order]), codes[order]
     sizes = np.bincount(codes)
-    grouped = np.ascontiguousarray(points[np.argsort(codes, kind="stable")], dtype=np.float64)
 
     def measure(start: int) -> Floats:
-        block = slice(start, start + _BLOCK_POINTS)
-        sums = _to_groups(grouped, sizes, np.array(points[block].T, dtype=np.float64, order="C"))
-        home = codes[block], np.arange(sums.shape[1])
+        block = codes[start : start + TILE_COLUMNS]
+        sums = _to_groups(axes, codes, start)[:, : len(block)]
+        home = block, np.arange(len(block))
         own = sums[home]
         sums[home] = np.inf
         nearest = (sums / sizes[:, np.newaxis]).min(axis=0)
-        return _widths(ClusterSums(own, sizes[codes[block]].astype(np.float64), nearest))
+        return _widths(ClusterSums(own, sizes[block].astype(np.float64), nearest))
 
-    starts = range(0, len(points), _BLOCK_POINTS)
-    return np.concatenate(parallel_map(measure, starts, threads=threads))
+    blocks = parallel_map(measure, range(0, len(points), TILE_COLUMNS), threads=threads)
+    return np.concatenate(blocks)[np.argsort(order)]
 
 
 def _codes(clusters: ArrayLike, items: int) -> Ints:
@@ -65,19 +64,13 @@ def _widths(sums: ClusterSums) -> Floats:
 
 
 @kernel
-def _to_groups(grouped: Floats, sizes: Ints, columns: Floats) -> Floats:
-    """For each run of `sizes` rows of `grouped`, its summed distance to each of `columns`."""
-    dimensions, count = columns.shape
-    sums, squares = np.zeros((len(sizes), count)), np.zeros(count)
-    start = 0
-    for group, size in enumerate(sizes):
-        for point in range(start, start + size):
-            for axis in range(dimensions):
-                coordinate = grouped[point, axis]
-                for other in range(count):
-                    squares[other] += (columns[axis, other] - coordinate) ** 2
-            for other in range(count):
-                sums[group, other] += np.sqrt(squares[other])
-                squares[other] = 0
-        start += size
+def _to_groups(axes: Floats, codes: Ints, start: int) -> Floats:
+    """For each cluster, its summed distance to each of a tile's points from `start` on."""
+    sums = np.zeros((codes[-1] + 1, TILE_COLUMNS))
+    tile = np.zeros((TILE_ROWS, TILE_COLUMNS))
+    for top in range(0, len(codes), TILE_ROWS):
+        tile_sums(axes, top, start, SQUARES, tile)
+        for row, code in enumerate(codes[top : top + TILE_ROWS]):
+            for column in range(TILE_COLUMNS):
+                sums[code, column] += np.sqrt(tile[row, column])
     return sums

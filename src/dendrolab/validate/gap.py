@@ -1,0 +1,140 @@
+"""The gap statistic, as R's `clusGap` computes it.
+
+It compares the log of the spread W within clusters with that of structureless references: points
+drawn uniformly from the box of the data's principal axes, and clustered by the same method.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dendrolab.cluster.algorithms import Problem, solve
+from dendrolab.cluster.names import DEFAULT_MAX_ITERATIONS, DEFAULT_MAX_K
+from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.features import Features
+from dendrolab.distance.features import metric_coordinates
+from dendrolab.distance.pairwise import euclidean
+from dendrolab.errors import InputError
+from dendrolab.parallel import parallel_map
+from dendrolab.results import Method
+from dendrolab.validate.cluster_sums import within_spread
+from dendrolab.validate.embedding import principal_coordinates, sample_items
+
+MOST_ITEMS = 1000
+DIMENSIONS = 20
+# W varies less between large references, so fewer of them are as good.
+_SMALL_SET, _SMALL_SET_REFERENCES, _LARGE_SET_REFERENCES = 200, 50, 20
+# A spread this far below the total is the rounding error of duplicates.
+_NO_SPREAD = 1e-9
+
+
+class Gap(NamedTuple):
+    """One value per k from 1, NaN where W is 0, and the k that the rule `firstSEmax` picks."""
+
+    log_w: Floats
+    gap: Floats
+    gap_se: Floats
+    k: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class GapReference:
+    """What the methods on one dissimilarity share.
+
+    `distances` are Euclidean, between the items of `sample`. `spreads` holds for each algorithm
+    and linkage a row of W per reference, with a column per k.
+    """
+
+    sample: Ints
+    distances: Floats
+    spreads: dict[tuple[str, str], Floats]
+    description: str
+
+    def measure(self, method: Method, partitions: Ints) -> Gap:
+        """The gap of the method's partitions of all items, given for k = 1, 2, ..."""
+        spread = within_spread(self.distances, partitions[:, self.sample]) / 2
+        spread[spread < _NO_SPREAD * spread[0]] = 0
+        with np.errstate(divide="ignore", invalid="ignore"):
+            log_w = np.log(spread)
+            expected = np.log(self.spreads[_recipe(method)][:, : len(spread)])
+            gap = expected.mean(axis=0) - log_w
+            error = expected.std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(expected))
+        finite_log_w, finite_gap = (np.where(spread > 0, row, np.nan) for row in (log_w, gap))
+        return Gap(finite_log_w, finite_gap, error, first_se_max(gap, error))
+
+
+def first_se_max(gap: Floats, error: Floats) -> int:
+    """The smallest k whose gap is within a standard error of the first local maximum."""
+    peak = int(np.argmin(np.append(gap[1:] > gap[:-1], False)))
+    return int(np.argmax(gap[: peak + 1] >= gap[peak] - error[peak])) + 1
+
+
+def curve_ks(items: int, max_k: int) -> tuple[int, ...]:
+    """The k of each point on a curve. A cluster for every item says nothing, so is left out."""
+    if max_k < 1:
+        raise InputError(f"the largest k must be at least 1, not {max_k}")
+    return tuple(range(1, min(max_k, items - 1, MOST_ITEMS - 1) + 1))
+
+
+def gap_reference(
+    d: Dissimilarity,
+    methods: Iterable[Method],
+    *,
+    features: Features | None = None,
+    max_k: int = DEFAULT_MAX_K,
+    references: int | None = None,
+    seed: int = 0,
+    max_iterations: int = DEFAULT_MAX_ITERATIONS,
+    threads: int | None = None,
+) -> GapReference:
+    """Embed the items and cluster the references, once for all `methods` of one metric.
+
+    The points are the features, as the metric sees them, or else principal coordinates of `d`. A
+    set of more than `MOST_ITEMS` is represented by a seeded sample.
+    """
+    wanted = list(methods)
+    recipes = list(dict.fromkeys(map(_recipe, wanted)))
+    sample = sample_items(len(d), MOST_ITEMS, seed)
+    if references is None:
+        references = _SMALL_SET_REFERENCES if len(d) <= _SMALL_SET else _LARGE_SET_REFERENCES
+    if features is None:
+        points = principal_coordinates(d.take(sample), DIMENSIONS, seed=seed)
+        space = f"{points.any(axis=0).sum()} principal coordinates"
+    else:
+        points = metric_coordinates(features.take(sample), wanted[0].metric)
+        space = "the features"
+    widths = _box(points)
+    ids, ks = d.ids[: len(sample)], curve_ks(len(d), max_k)
+
+    def spreads(number: int) -> list[Floats]:
+        uniform = np.random.default_rng((seed, number + 1)).random((len(ids), len(widths))) * widths
+        between = Dissimilarity(ids, euclidean(uniform))
+        problem = Problem(between, uniform, ks, seed, max_iterations=max_iterations)
+        return [within_spread(between.values, solve(problem, *how)[1]) / 2 for how in recipes]
+
+    # Small references spend their time in Python, where threads only get in each other's way.
+    workers = threads if len(d) > _SMALL_SET else 1
+    table = np.array(parallel_map(spreads, range(references), threads=workers))
+    which = f" of a seeded sample of {len(sample):,} items" if len(sample) < len(d) else ""
+    return GapReference(
+        sample,
+        euclidean(points),
+        {recipe: table[:, column] for column, recipe in enumerate(recipes)},
+        f"{space}{which}, against {references} uniform references in the principal axes' box",
+    )
+
+
+def _box(points: Floats) -> Floats:
+    """The data's extent along each principal axis. Turning the box back would change no distance."""
+    shifted = points - points[0]
+    scores, scales, _ = np.linalg.svd(shifted - shifted.mean(axis=0), full_matrices=False)
+    widths: Floats = np.ptp(scores, axis=0) * scales
+    return widths
+
+
+def _recipe(method: Method) -> tuple[str, str]:
+    # Random references have no ties, which alone set agnes apart from hclust.
+    return "hclust" if method.algorithm == "agnes" else method.algorithm, method.linkage
