@@ -1,0 +1,126 @@
+"""The answer's partitions, with each cluster summed up for the tables and the page."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+
+from dendrolab.core.dataset import Dataset
+from dendrolab.core.partition import UNASSIGNED, Partition
+from dendrolab.core.sequences import Sequences
+from dendrolab.report.palette import cluster_colour
+from dendrolab.report.words import Vocabulary, plain_description
+from dendrolab.results import Analysis, Grouping
+from dendrolab.validate.agreement import agreement_with_labels
+from dendrolab.validate.diameters import diameters
+
+
+@dataclass(frozen=True, repr=False)
+class Cluster:
+    """`members` index the data set. `labels` has the commonest label at each level, as text."""
+
+    number: int
+    members: list[int]
+    support: float
+    diameter: float
+    representative: str
+    name: str
+    words: str
+    labels: dict[str, str]
+
+    @property
+    def size(self) -> int:
+        return len(self.members)
+
+    @property
+    def colour(self) -> str:
+        return cluster_colour(self.number)
+
+    @property
+    def caption(self) -> str:
+        return f"Cluster {self.number}: {self.name}" if self.name else f"Cluster {self.number}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Level:
+    """One partition: its `clusters`, the largest first, and its `scores` against the labels."""
+
+    name: str
+    grouping: Grouping
+    clusters: list[Cluster]
+    scores: dict[str, float]
+
+    @property
+    def partition(self) -> Partition:
+        return self.grouping.partition
+
+    @property
+    def unassigned(self) -> int:
+        return int((self.partition.clusters == UNASSIGNED).sum())
+
+
+def descriptions_of(dataset: Dataset) -> list[str]:
+    """Each item's description without its database fields; empty text where there is none."""
+    data = dataset.data
+    if isinstance(data, Sequences) and data.descriptions:
+        return [plain_description(description) for description in data.descriptions]
+    return [""] * len(data)
+
+
+def describe_levels(analysis: Analysis, descriptions: list[str]) -> dict[str, Level]:
+    """The coarse, medium and fine levels by name, and the requested cut if there is one."""
+    answer = analysis.answer
+    vocabulary = Vocabulary(answer.tree.ids, descriptions)
+    groupings = {**answer.levels, answer.headline_level: answer.headline}
+    return {
+        name: Level(
+            name,
+            grouping,
+            _describe_clusters(analysis, grouping, vocabulary),
+            agreement_with_labels(grouping.partition, analysis.dataset.labels),
+        )
+        for name, grouping in groupings.items()
+    }
+
+
+def _describe_clusters(
+    analysis: Analysis, grouping: Grouping, vocabulary: Vocabulary
+) -> list[Cluster]:
+    ids = grouping.partition.ids
+    members_of: dict[int, list[int]] = {}
+    for item, number in enumerate(grouping.partition.clusters.tolist()):
+        members_of.setdefault(number, []).append(item)
+    members_of.pop(UNASSIGNED, None)
+    diameter_of = _diameters(analysis, grouping.partition)
+    clusters = [
+        Cluster(
+            number,
+            members,
+            grouping.cluster_support.get(number, nan),
+            diameter_of.get(number, nan),
+            grouping.representatives[number],
+            *vocabulary.describe(members),
+            {
+                level: _commonest([label_of[ids[i]] for i in members if ids[i] in label_of])
+                for level, label_of in analysis.dataset.labels.items()
+            },
+        )
+        for number, members in members_of.items()
+    ]
+    return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.number))
+
+
+def _diameters(analysis: Analysis, partition: Partition) -> dict[int, float]:
+    """Measured on the items that the dissimilarity covers."""
+    number_of = dict(zip(partition.ids, partition.clusters.tolist(), strict=True))
+    clusters = np.array([number_of[name] for name in analysis.dissimilarity.ids])
+    widths = diameters(analysis.dissimilarity, clusters)
+    return dict(zip(np.unique(clusters).tolist(), widths.tolist(), strict=True))
+
+
+def _commonest(labels: list[str]) -> str:
+    if not labels:
+        return ""
+    label, count = Counter(labels).most_common(1)[0]
+    return f"{label} ({count:,} of {len(labels):,})"
