@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dendrolab.align.blocks import aligner_for
+from dendrolab.align.blocks import Aligner
 from dendrolab.align.incremental import AlignedPairs, distinct, plan_alignment, positions
 from dendrolab.align.scoring import Scheme, local_scheme
 from dendrolab.align.tiles import align_tile, deal, pairs_between
@@ -95,5 +95,5 @@ def score_between(
 def self_scores(sequences: Sequences) -> Floats:
     """Each sequence's bit score against itself (float32)."""
     scheme = local_scheme(sequences.alphabet)
-    aligner = aligner_for(scheme, scheme.letters.encode(sequences.residues, sequences.ids))
+    aligner = Aligner(scheme, scheme.letters.encode(sequences.residues, sequences.ids))
     return scheme.bits(aligner.self_scores(np.arange(len(sequences))))

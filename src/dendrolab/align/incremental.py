@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dendrolab.align.blocks import aligner_for
+from dendrolab.align.blocks import Aligner
 from dendrolab.align.scoring import Encoded, Letters, Scheme, local_scheme
 from dendrolab.align.tiles import Tile, deal, pairs_between, pairs_within, score_type
 from dendrolab.core.arrays import Ints
@@ -80,7 +80,7 @@ class Plan:
                     scores.copy(), block.queries, block.subjects, block.triangle, count, values
                 )
         new = np.flatnonzero(self.known_at < 0)
-        own[new] = aligner_for(self.scheme, self.encoded).self_scores(new)
+        own[new] = Aligner(self.scheme, self.encoded).self_scores(new)
         return AlignedPairs(self.scheme, self.residues, values, own)
 
 

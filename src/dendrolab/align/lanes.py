@@ -15,7 +15,6 @@ from dendrolab.align.vectors import (
     store,
     subtract,
     vector_array,
-    zero_score,
 )
 from dendrolab.core.arrays import Ints
 from dendrolab.parallel import kernel
@@ -33,6 +32,7 @@ TILE_ROWS = 256
 @kernel
 def align_lanes(
     matrix: Ints,
+    limits: tuple[int, int],
     gaps: Gaps | None,
     encoded: Encoded,
     queries: Ints,
@@ -45,28 +45,27 @@ def align_lanes(
     Scores that saturate stay pending, as do rows with too few pending to be worth a vector.
     """
     codes, starts = encoded
-    lowest, saturated = zero_score(matrix), np.iinfo(matrix.dtype).max
-    strips = _strips_needed(starts, subjects, slots, scores)
-    most = max(strips)
-    letters = _letters_needed(encoded, queries)
-    profile = _profile(matrix, letters, most * STRIP, encoded, subjects, slots)
+    lowest, saturated = limits
+    strips, most = _strips_needed(starts, subjects, slots, scores)
+    letters = len(matrix)
+    profile = _profile(matrix, most * STRIP, encoded, subjects, slots)
     side = vector_array(2 * TILE_ROWS, matrix)
     top = vector_array(2 * STRIP * most, matrix)
-    result = vector_array(1, matrix)
     for row in range(len(queries)):
         if strips[row]:
             query = codes[starts[queries[row]] : starts[queries[row] + 1]]
-            zero = spread(lowest, load(result, 0))
-            store(result, 0, _sweep(query, profile, letters, strips[row], gaps, zero, side, top))
+            zero = spread(lowest, load(side, 0))
+            store(side, 0, _sweep(query, profile, letters, strips[row], gaps, zero, side, top))
             for lane in range(len(slots)):
-                if scores[row, slots[lane]] == PENDING and result[lane] < saturated:
-                    scores[row, slots[lane]] = np.int32(result[lane]) - lowest
+                if scores[row, slots[lane]] == PENDING and side[lane] < saturated:
+                    scores[row, slots[lane]] = np.int32(side[lane]) - lowest
 
 
 @inlined
-def _strips_needed(starts: Ints, subjects: Ints, slots: Ints, scores: Ints) -> Ints:
-    """How far along the subjects each query must go; 0 where pair by pair would be faster."""
+def _strips_needed(starts: Ints, subjects: Ints, slots: Ints, scores: Ints) -> tuple[Ints, int]:
+    """How far each query must go along the subjects (0 if pair by pair is faster), and the most."""
     strips = np.empty(len(scores), np.int64)
+    most = 0
     for row in range(len(scores)):
         longest = cost_by_pair = 0
         for slot in slots:
@@ -75,26 +74,15 @@ def _strips_needed(starts: Ints, subjects: Ints, slots: Ints, scores: Ints) -> I
                 longest = max(longest, length)
                 cost_by_pair += length * 8 // VECTOR_BYTES + 32
         strips[row] = -(-longest // STRIP) if longest < cost_by_pair else 0
-    return strips
+        most = max(most, strips[row])
+    return strips, most
 
 
 @inlined
-def _letters_needed(encoded: Encoded, queries: Ints) -> int:
-    codes, starts = encoded
-    highest = 0
-    for query in queries:
-        for code in codes[starts[query] : starts[query + 1]]:
-            highest = max(highest, code)
-    return highest + 1
-
-
-@inlined
-def _profile(
-    matrix: Ints, letters: int, columns: int, encoded: Encoded, subjects: Ints, slots: Ints
-) -> Ints:
+def _profile(matrix: Ints, columns: int, encoded: Encoded, subjects: Ints, slots: Ints) -> Ints:
     """For each column and query letter, a vector of scores; 0 past a subject's end."""
     codes, starts = encoded
-    lanes = VECTOR_BYTES // matrix.itemsize
+    letters, lanes = len(matrix), VECTOR_BYTES // matrix.itemsize
     profile = vector_array(columns * letters, matrix)
     for column in range(columns):
         first = column // STRIP * STRIP * letters + column % STRIP

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from dendrolab.align.blocks import aligner_for
+from dendrolab.align.blocks import Aligner
 from dendrolab.align.scoring import Encoded, Scheme
 from dendrolab.core.arrays import Ints
 from dendrolab.parallel import Progress, parallel_map
@@ -49,7 +49,7 @@ class Tile:
 
 def align_tile(tile: Tile, *, threads: int | None = None, progress: Progress | None = None) -> Ints:
     """The raw scores of the tile's blocks, end to end."""
-    aligner = aligner_for(tile.scheme, tile.encoded)
+    aligner = Aligner(tile.scheme, tile.encoded)
     size = sum(block.size for block in tile.blocks)
     result = np.empty(size, dtype=score_type(tile.scheme, tile.encoded))
 
@@ -73,7 +73,7 @@ def pairs_within(items: Ints, lengths: Ints, tiles: int) -> Iterator[Block]:
     The shorter of two sequences goes in a lane, so a few giants do not hold up whole vectors.
     """
     cells = _block_cells(float(lengths[items].sum()) ** 2 / 2, tiles)
-    for first, end in _subject_groups(lengths[items[:-1]]):
+    for first, end in _subject_groups(lengths[items[:-1]], cells):
         yield from _split(items[first + 1 :], items[first:end], lengths, cells, triangle=True)
 
 
@@ -81,7 +81,7 @@ def pairs_between(some: Ints, others: Ints, lengths: Ints, tiles: int) -> Iterat
     """Blocks for all pairs across two sets in order of length. The larger set fills the lanes."""
     queries, subjects = sorted((some, others), key=len)
     cells = _block_cells(float(lengths[queries].sum()) * float(lengths[subjects].sum()), tiles)
-    for first, end in _subject_groups(lengths[subjects]) if len(queries) else ():
+    for first, end in _subject_groups(lengths[subjects], cells) if len(queries) else ():
         yield from _split(queries, subjects[first:end], lengths, cells, triangle=False)
 
 
@@ -100,14 +100,14 @@ def _block_cells(total: float, tiles: int) -> float:
     return min(max(total / (tiles * BLOCKS_PER_TILE), FEWEST_CELLS), MOST_CELLS)
 
 
-def _subject_groups(lengths: Ints) -> Iterator[tuple[int, int]]:
+def _subject_groups(lengths: Ints, cells: float) -> Iterator[tuple[int, int]]:
     """Runs of rising lengths: several vectors' worth of short sequences, fewer of long ones."""
+    # A wide group lets relatives be regrouped, but each block should still have some 64 queries.
+    sizes = ((256, (cells / 256 / 64) ** 0.5), (64, 10_000), (32, 40_000), (1, np.inf))
     first = 0
     while first < len(lengths):
-        for size, longest in ((256, 1_000), (64, 10_000), (32, 40_000), (1, np.inf)):
-            end = min(first + size, len(lengths))
-            if lengths[end - 1] <= longest:
-                break
+        ends = ((min(first + size, len(lengths)), longest) for size, longest in sizes)
+        end = next(end for end, longest in ends if lengths[end - 1] <= longest)
         yield first, end
         first = end
 

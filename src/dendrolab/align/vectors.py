@@ -99,7 +99,7 @@ def _lanewise(build: Callable[[Any, Any, Any], Any]) -> Callable[..., Any]:
 
 @_lanewise
 def add(builder: Any, left: Any, right: Any) -> Any:
-    """The sum, but no less than `zero_score` and, below 32 bits, no more than the type holds."""
+    """The sum, within `score_range`. Few CPUs saturate at 32 bits, and no score needs it."""
     if left.type.element.width < 32:
         return _call(builder, "sadd.sat", left, right)
     return _call(builder, "smax", builder.add(left, right), left.type(None))
@@ -117,6 +117,15 @@ def maximum(builder: Any, left: Any, right: Any) -> Any:
     return _call(builder, "smax", left, right)
 
 
+def score_range(width: type[np.signedinteger]) -> tuple[int, int]:
+    """How a score of 0 is held, and the value at which scores saturate.
+
+    Below 32 bits, 0 is the type's minimum, so that saturation is the local alignment's floor.
+    """
+    limits = np.iinfo(width)
+    return limits.min if limits.bits < 32 else 0, limits.max
+
+
 def inlined(function: Function) -> Function:
     """Marks a part of a kernel, which may take and return vectors."""
     return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
@@ -127,12 +136,3 @@ def vector_array(count: int, like: Ints) -> NDArray[Any]:
     """Unfilled room for `count` vectors of `like`'s type, none of which straddles a cache line."""
     room = np.empty((count + 1) * VECTOR_BYTES // like.itemsize, like.dtype)
     return room[(VECTOR_BYTES - np.int64(room.ctypes.data % VECTOR_BYTES)) // like.itemsize :]
-
-
-@inlined
-def zero_score(like: Ints) -> int:
-    """How a score of 0 is held: as the type's minimum, where saturation makes that a free floor.
-
-    Few CPUs saturate at 32 bits.
-    """
-    return np.iinfo(like.dtype).min if like.itemsize < 4 else 0
