@@ -135,5 +135,5 @@ def test_a_tanglegram_shows_the_common_leaves_only():
     left, right = Tree(tuple("abcd"), matrix), Tree(tuple("edcb"), matrix)
     written = texts(tanglegram(left, right, titles=("old", "<new>")))
     assert [written.count(name) for name in ("a", "b", "e", "<new>")] == [0, 2, 0, 1]
-    with pytest.raises(InputError, match="in common"):
+    with pytest.raises(InputError, match="fewer than two"):
         tanglegram(left, Tree(tuple("dxyz"), matrix), titles=("", ""))

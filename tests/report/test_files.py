@@ -12,10 +12,12 @@ from matplotlib.image import imread
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
-from dendrolab import Sequences
+from dendrolab import Partition, Sequences, hclust
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.report.exports import MOST_FASTA_FILES
+from dendrolab.report.heatmap import clustered_heatmap
+from dendrolab.report.strips import cluster_strip
 from dendrolab.report.sweep import analysis_files, files_of_method, fit_files
 from dendrolab.report.words import Vocabulary, plain_description
 
@@ -145,6 +147,16 @@ def test_the_heatmap_orders_both_axes_into_blocks(analyse, markup):
     assert np.array_equal(red == red[0, 0], np.kron(np.eye(2), np.ones((2, 2))))
 
 
+@pytest.mark.parametrize(("metric", "width"), [("pearson", 3), ("euclidean", 1)])
+def test_the_heatmap_takes_narrow_tables_with_flat_rows(metric, width):
+    values = np.vstack([np.zeros(width), np.random.default_rng(0).normal(size=(3, width))])
+    features = Features(numbered_ids(4), numbered_ids(width), values)
+    tree = hclust(pdist(values), "average")
+    strips = [cluster_strip(Partition(tree.ids, tree.cut(2)))]
+    image = clustered_heatmap(features, tree, strips, metric=metric, title="")
+    assert imread(BytesIO(image)).shape[1] == 1200
+
+
 @pytest.mark.parametrize(
     ("header", "plain"),
     [
@@ -162,6 +174,12 @@ def test_a_cluster_is_named_by_the_words_that_most_members_share():
     descriptions = ["Late histone H2B.1", "Histone H2B, sperm", "Putative Histone H2B", "Toxin"]
     name, words = Vocabulary("abcd", descriptions).describe(range(4))
     assert (name, words) == ("Histone H2B", "Histone 75%, H2B 75%")
+
+
+def test_labels_name_the_clusters_that_have_no_descriptions(histones):
+    sequences = replace(histones.dataset.data, descriptions=())
+    files = analysis_files(replace(histones, dataset=replace(histones.dataset, data=sequences)))
+    assert b"3 groups: Histone H1, Histone H2B and Histone H2A." in files["report.html"]
 
 
 def test_identifiers_stand_in_for_missing_descriptions():

@@ -72,7 +72,7 @@ def dendrogram_grid(
         left = MARGIN + index % columns * panel_width
         top = drawing.top + index // columns * panel_height + 6
         for line, text in enumerate(caption.split("\n")):
-            drawing.text(left, top + 14 * line, shorten(text, 30), bold=not line)
+            drawing.text(left, top + 14 * line, shorten(text, 32), bold=not line)
         layout = lay_out(tree)
         strips = [cluster_strip(partition), *label_strips(labels, tree.ids)]
         across = height_scale(layout, left + 4, left + _SMALL_WIDTH - 12)

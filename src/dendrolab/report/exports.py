@@ -18,7 +18,7 @@ _BREAKS = re.compile(r"[\t\r\n]")
 
 
 def fasta_files(sequences: Sequences, level: Level) -> Files:
-    """A file for each of the largest clusters, and one each for the rest and the representatives."""
+    """A file per cluster, up to a limit, and one each for the rest and the representatives."""
     largest, rest = level.clusters[:MOST_FASTA_FILES], level.clusters[MOST_FASTA_FILES:]
     item_of = {name: item for item, name in enumerate(sequences.ids)}
     representatives = [item_of[cluster.representative] for cluster in level.clusters]

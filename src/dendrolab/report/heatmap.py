@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MOST_COLUMNS = 500
-_MOST_BANDS, _MOST_NAMES, _COLOUR_LIMIT = 600, 60, 2.5
+_MOST_BANDS, _MOST_NAMES, _LEGEND_COLUMNS = 600, 60, 5
+_COLOUR_LIMIT = 2.5
 
 
 def clustered_heatmap(
@@ -33,7 +34,7 @@ def clustered_heatmap(
     Rows are taken as `metric` sees them. The most variable columns are then shown as z-scores,
     and clustered by Ward's method.
     """
-    values = metric_coordinates(features, metric)
+    values = metric_coordinates(features, metric)[:, : len(features.columns)]
     chosen = np.sort(np.argsort(-np.var(values, axis=0), kind="stable")[:MOST_COLUMNS])
     values = _z_scores(values[:, chosen])
     columns = lay_out(_column_tree(values)) if len(chosen) > 1 else None
@@ -57,13 +58,14 @@ def clustered_heatmap(
         _draw_strips(figure, axes["strips"], strips, rows.order)
         _draw_trees(axes["rows"], rows, strips[0], axes["columns"], columns)
 
-    return render_png(draw, size=(10, 8.5))
+    legend_rows = sum(len(strip.legend()) for strip in strips) / _LEGEND_COLUMNS
+    return render_png(draw, size=(10, 8.5 + 0.15 * legend_rows))
 
 
 def _z_scores(values: Floats) -> Floats:
     """Standardise each column; a constant one becomes 0."""
-    deviations = np.std(values, axis=0)
-    scores: Floats = (values - np.mean(values, axis=0)) / np.where(deviations, deviations, 1)
+    deviations = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), np.inf)
+    scores: Floats = (values - values.mean(axis=0)) / deviations
     return scores
 
 
@@ -115,7 +117,7 @@ def _draw_strips(figure: "Figure", axes: "Axes", strips: Sequence[Strip], order:
         for strip in strips
         for name, colour in strip.legend()
     ]
-    figure.legend(handles=keys, loc="outside lower center", ncols=6, fontsize=7)
+    figure.legend(handles=keys, loc="outside lower center", ncols=_LEGEND_COLUMNS, fontsize=7)
 
 
 def _draw_trees(

@@ -1,6 +1,7 @@
 """The answer's partitions, with each cluster summed up for the tables and the page."""
 
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from math import nan
 
@@ -10,15 +11,27 @@ from dendrolab.core.dataset import Dataset
 from dendrolab.core.partition import UNASSIGNED, Partition
 from dendrolab.core.sequences import Sequences
 from dendrolab.report.palette import cluster_colour
-from dendrolab.report.words import Vocabulary, plain_description
+from dendrolab.report.words import NAMING_SHARE, Vocabulary, plain_description
 from dendrolab.results import Analysis, Grouping
 from dendrolab.validate.agreement import agreement_with_labels
 from dendrolab.validate.diameters import diameters
 
 
+@dataclass(frozen=True)
+class Tally:
+    """The commonest label in a cluster, and how many of its labelled members have it."""
+
+    label: str
+    members: int
+    labelled: int
+
+    def __str__(self) -> str:
+        return f"{self.label} ({self.members:,} of {self.labelled:,})" if self.labelled else ""
+
+
 @dataclass(frozen=True, repr=False)
 class Cluster:
-    """`members` index the data set. `labels` has the commonest label at each level, as text."""
+    """`members` index the data set. `labels` has an entry per column of labels."""
 
     number: int
     members: list[int]
@@ -27,7 +40,7 @@ class Cluster:
     representative: str
     name: str
     words: str
-    labels: dict[str, str]
+    labels: dict[str, Tally]
 
     @property
     def size(self) -> int:
@@ -93,21 +106,20 @@ def _describe_clusters(
         members_of.setdefault(number, []).append(item)
     members_of.pop(UNASSIGNED, None)
     diameter_of = _diameters(analysis, grouping.partition)
-    clusters = [
-        Cluster(
-            number,
-            members,
-            grouping.cluster_support.get(number, nan),
-            diameter_of.get(number, nan),
-            grouping.representatives[number],
-            *vocabulary.describe(members),
-            {
-                level: _commonest([label_of[ids[i]] for i in members if ids[i] in label_of])
-                for level, label_of in analysis.dataset.labels.items()
-            },
+    clusters = []
+    for number, members in members_of.items():
+        labels = {
+            column: _commonest([ids[item] for item in members], label_of)
+            for column, label_of in analysis.dataset.labels.items()
+        }
+        name, words = vocabulary.describe(members)
+        if not (name and vocabulary.is_described):
+            name = _shared_label(labels.values(), len(members)) or name
+        support, diameter = grouping.cluster_support.get(number, nan), diameter_of.get(number, nan)
+        representative = grouping.representatives[number]
+        clusters.append(
+            Cluster(number, members, support, diameter, representative, name, words, labels)
         )
-        for number, members in members_of.items()
-    ]
     return sorted(clusters, key=lambda cluster: (-cluster.size, cluster.number))
 
 
@@ -119,8 +131,12 @@ def _diameters(analysis: Analysis, partition: Partition) -> dict[int, float]:
     return dict(zip(np.unique(clusters).tolist(), widths.tolist(), strict=True))
 
 
-def _commonest(labels: list[str]) -> str:
-    if not labels:
-        return ""
-    label, count = Counter(labels).most_common(1)[0]
-    return f"{label} ({count:,} of {len(labels):,})"
+def _commonest(names: list[str], label_of: Mapping[str, str]) -> Tally:
+    counts = Counter(label_of[name] for name in names if name in label_of)
+    label, members = max(counts.items(), key=lambda entry: entry[1], default=("", 0))
+    return Tally(label, members, counts.total())
+
+
+def _shared_label(tallies: Iterable[Tally], size: int) -> str:
+    """The last label that most members have, since columns tend to run from broad to narrow."""
+    return ["", *(tally.label for tally in tallies if tally.members >= NAMING_SHARE * size)][-1]

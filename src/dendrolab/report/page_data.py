@@ -75,11 +75,13 @@ def _sample(distances: Dissimilarity, rows: Ints, most: int) -> tuple[Dissimilar
 
 
 def _heatmap(distances: Dissimilarity, rows: Ints) -> dict[str, object]:
-    largest = float(distances.values.max())
+    least, largest = float(distances.values.min()), float(distances.values.max())
+    least = least if least < largest else 0.0
+    shares = (distances.values - least) / (largest - least or 1)
     shades = np.zeros((len(rows), len(rows)), dtype=np.uint8)
-    shades[np.triu_indices(len(rows), 1)] = np.rint(255 * distances.values / (largest or 1))
+    shades[np.triu_indices(len(rows), 1)] = np.rint(255 * shares)
     encoded = b64encode((shades + shades.T).tobytes()).decode()
-    return {"items": rows.tolist(), "largest": largest, "shades": encoded}
+    return {"items": rows.tolist(), "least": least, "largest": largest, "shades": encoded}
 
 
 def _map(distances: Dissimilarity, rows: Ints) -> dict[str, object]:

@@ -83,10 +83,7 @@ def _method_files(analysis: Analysis) -> Files:
         columns=3 if len(fits) <= 9 else 6,
     )
     trees = {
-        f"{method_title(fit.method).replace(': ', chr(10))}, k = {fit.partition.k}": (
-            fit.tree,
-            fit.partition,
-        )
+        f"{method_title(fit.method)}\nk = {fit.partition.k}": (fit.tree, fit.partition)
         for fit in fits
         if fit.tree is not None
     }

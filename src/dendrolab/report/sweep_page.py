@@ -1,6 +1,7 @@
 """`report.html`: the answer for one data set, and the evidence for it."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -36,7 +37,8 @@ def sweep_page(
     return render_page(
         "report.html",
         title=dataset.name,
-        dataset=dataset,
+        source=Path(dataset.source).name,
+        digest=dataset.digest,
         noun=noun_of(analysis),
         opening=open_with(analysis, headline),
         flags=flags,

@@ -7,12 +7,12 @@ import numpy as np
 
 from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Ints, Mask
-from dendrolab.errors import InputError
 from dendrolab.report.dendrogram import MOST_NAMED_LEAVES, draw_tree, height_scale, row_scale
 from dendrolab.report.layout import lay_out
 from dendrolab.report.palette import NEUTRAL, STRONG
 from dendrolab.report.strips import spread
 from dendrolab.report.svg import MARGIN, Drawing, Scale, shorten, text_width
+from dendrolab.validate.tree_comparison import on_common_leaves
 
 _TREE_WIDTH, _GAP, _MOST_LINES, _ROUNDS = 320, 200, 1500, 4
 _CROSSING = STRONG[5]
@@ -21,11 +21,11 @@ _CROSSING = STRONG[5]
 def tanglegram(left: Tree, right: Tree, *, titles: tuple[str, str]) -> bytes:
     """An SVG of the trees pruned to their common leaves, with branches turned to match."""
     total = len({*left.ids, *right.ids})
-    left, right = untangle(*_common_leaves(left, right))
+    left, right = untangle(*on_common_leaves(left, right))
     count = len(left)
     drawing = Drawing(
         "Tanglegram",
-        f"{count:,} of {total:,} leaves are in both trees. Red lines mark the fewest leaves that "
+        f"{count:,} of {total:,} leaves are in both trees. Orange lines mark the fewest leaves that "
         "must move for the two orders to agree.",
     )
     names = [shorten(name, 30) for name in left.ids] if count <= MOST_NAMED_LEAVES else []
@@ -54,14 +54,6 @@ def untangle(left: Tree, right: Tree) -> tuple[Tree, Tree]:
         right = _turned_towards(right, left)
         left = _turned_towards(left, right)
     return left, right
-
-
-def _common_leaves(left: Tree, right: Tree) -> tuple[Tree, Tree]:
-    in_right = {name: item for item, name in enumerate(right.ids)}
-    common = [item for item, name in enumerate(left.ids) if name in in_right]
-    if len(common) < 2:
-        raise InputError("the two trees have fewer than two leaves in common")
-    return left.take(common), right.take(in_right[left.ids[item]] for item in common)
 
 
 def _turned_towards(tree: Tree, other: Tree) -> Tree:

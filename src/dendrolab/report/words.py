@@ -9,39 +9,14 @@ from itertools import chain
 # Where the name of a protein ends: at UniProt's, UniRef's or InterPro's fields, or NCBI's species.
 _ANNOTATIONS = re.compile(r"\s(?:\w+=|taxID:).*|\s\[[^\[\]]*\]$")
 _WORD = re.compile(r"[^\W_]+")
-_EMPTY_WORDS = frozenset(
-    [
-        "and",
-        "cds",
-        "complete",
-        "containing",
-        "domain",
-        "family",
-        "for",
-        "fragment",
-        "fragments",
-        "from",
-        "gene",
-        "hypothetical",
-        "in",
-        "isoform",
-        "like",
-        "multispecies",
-        "of",
-        "partial",
-        "predicted",
-        "probable",
-        "protein",
-        "putative",
-        "sequence",
-        "the",
-        "type",
-        "uncharacterized",
-        "with",
-    ]
+_EMPTY_WORD = re.compile(
+    r"\d+|and|cds|complete|containing|domain|family|for|fragments?|from|gene|hypothetical|in|"
+    r"isoform|like|multispecies|of|partial|predicted|probable|protein|putative|sequence|the|type|"
+    r"uncharacterized|with"
 )
 _MOST_WORDS = 5
-_LISTED_SHARE, _NAMING_SHARE = 0.2, 2 / 3
+_LISTED_SHARE = 0.2
+NAMING_SHARE = 2 / 3
 
 
 def plain_description(description: str) -> str:
@@ -55,17 +30,13 @@ class Vocabulary:
     def __init__(self, ids: Sequence[str], descriptions: Sequence[str]) -> None:
         split = cache(_words)
         self._items = [split(text) for text in (descriptions if any(descriptions) else ids)]
-        if not any(descriptions):
-            # A prefix that nearly every identifier has, such as WP, tells nothing.
+        self.is_described = any(descriptions)
+        if not self.is_described:
+            # A part that one identifier has, or nearly all have (such as WP), tells nothing.
             counts = Counter(chain.from_iterable(self._items))
-            usual = {word for word, count in counts.items() if count > 0.8 * len(ids)}
+            telling = {word for word, count in counts.items() if 1 < count <= 0.8 * len(ids)}
             self._items = [
-                {
-                    word: spelt
-                    for word, spelt in item.items()
-                    if word not in usual and counts[word] > 1
-                }
-                for item in self._items
+                {word: item[word] for word in item if word in telling} for item in self._items
             ]
 
     def describe(self, members: Sequence[int]) -> tuple[str, str]:
@@ -78,7 +49,7 @@ class Vocabulary:
             word: Counter(item[word] for item in items if word in item).most_common(1)[0][0]
             for word in common
         }
-        naming = {word for word, count in common.items() if count >= _NAMING_SHARE * len(items)}
+        naming = {word for word, count in common.items() if count >= NAMING_SHARE * len(items)}
         # The most typical member puts the words in their natural order.
         typical = max(items, key=lambda item: len(naming.intersection(item)))
         name = " ".join(spelling[word] for word in typical if word in naming)
@@ -89,4 +60,4 @@ class Vocabulary:
 def _words(text: str) -> dict[str, str]:
     """Each telling word in lower case, with its spelling, in order of appearance."""
     spelt = {word.lower(): word for word in _WORD.findall(text)}
-    return {word: spelt[word] for word in spelt if word not in _EMPTY_WORDS and not word.isdigit()}
+    return {word: spelt[word] for word in spelt if not _EMPTY_WORD.fullmatch(word)}

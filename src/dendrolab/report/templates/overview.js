@@ -33,10 +33,12 @@ views.push(() => {
 });
 
 explain(distances, (x, y) => {
-  const { items, largest } = data.distances;
-  const [column, row] = [x, y].map((at) => Math.floor(((at - EDGE) * side) / (distances.clientWidth - EDGE)));
+  const { items, least, largest } = data.distances;
+  const cell = (distances.clientWidth - EDGE - 1) / side;
+  const [column, row] = [x, y].map((at) => Math.floor((at - EDGE) / cell));
   if (!(column in items && row in items)) return "";
-  const distance = ((shades[row * side + column] / 255) * largest).toPrecision(2);
+  if (row === column) return details(items[row]);
+  const distance = (least + (shades[row * side + column] / 255) * (largest - least)).toPrecision(2);
   return `${nameOf(items[row])}\n${nameOf(items[column])}\ndistance: about ${number(+distance)}`;
 });
 

@@ -49,7 +49,8 @@ function visibleRoot() {
 
 function drawTree() {
   const { pen, width, height } = prepare(tree);
-  const leaves = Math.max(80, 0.56 * width - STRIP * strips.length);
+  const named = rowHeight() >= LINE;
+  const leaves = Math.max(80, (named ? 0.56 : 0.7) * width - STRIP * strips.length);
   const names = leaves + STRIP * strips.length + 14;
   const top = visibleRoot();
   const highest = heightOf(top) || 1;
@@ -66,7 +67,7 @@ function drawTree() {
   drawMatches(pen, names - 4, width);
   drawBranches(pen, top, xOf);
   strips.forEach((strip, column) => drawStrip(pen, strip, leaves + 4 + STRIP * column));
-  (rowHeight() >= LINE ? drawNames : drawCaptions)(pen, names);
+  (named ? drawNames : drawCaptions)(pen, names);
   const [first, end] = [Math.floor(state.first) + 1, Math.ceil(state.end)];
   element("rows").textContent = `Rows ${number(first)} to ${number(end)} of ${number(count)}.`;
 }
@@ -115,7 +116,7 @@ function drawSupport(pen, nodes) {
     if (taken.some(([left, up]) => Math.abs(left - x) < 26 && Math.abs(up - y) < LINE)) continue;
     taken.push([x, y]);
     const text = Math.round(100 * data.support[node - count]);
-    write(pen, text, x - 3, y - 7, { colour: MUTED, align: "right" });
+    write(pen, text, x - 3, Math.max(y - 7, TOP + 7), { colour: MUTED, align: "right" });
   }
 }
 
