@@ -1,5 +1,6 @@
 """The rows of an all-against-all search."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -61,6 +62,12 @@ class Hits:
         np.maximum.at(own, self.queries[itself], self.values[itself])
         notes = (*self.notes, *self._notes(values, own, way))
         return Scores(self.ids, values, own if own.any() else None, self.lengths, notes)
+
+    def by_query(self) -> Iterator[tuple[Ints, Floats]]:
+        """The subjects and scores of each item's rows as a query."""
+        order = np.argsort(self.queries, kind="stable")
+        for rows in np.split(order, np.searchsorted(self.queries[order], range(1, len(self.ids)))):
+            yield self.subjects[rows], self.values[rows]
 
     def _best(self, chosen: Mask) -> Floats:
         first, second = self.queries[chosen], self.subjects[chosen]

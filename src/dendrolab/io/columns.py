@@ -28,6 +28,10 @@ class Columns:
     codes: Ints
     values: Floats
 
+    def texts(self, column: int) -> tuple[str, ...]:
+        """The cells of one of the text columns."""
+        return tuple(map(self.names.__getitem__, self.codes[column].tolist()))
+
 
 def read_columns(
     table: Table, *, text: Sequence[int], numbers: Sequence[int], ragged: bool = False
@@ -46,13 +50,12 @@ def read_columns(
     return _joined(_row_blocks(table, text, numbers, ragged))
 
 
-def row_ids(table: Table, columns: Columns) -> tuple[str, ...]:
-    """The identifiers in the first column, refusing a missing or repeated one by its lines."""
-    if len(columns.names) < len(columns.values) or "" in columns.names:
+def check_row_names(table: Table, column: int, names: Sequence[str]) -> None:
+    """Refuse a missing or repeated name in this column of identifiers, by its lines."""
+    if len(set(names) - {""}) < len(names):
         lines: dict[str, int] = {}
         for line, cells in table.rows(ragged=True):
-            note_line(lines, cells[0], line, table.path)
-    return tuple(columns.names[code] for code in columns.codes[0])
+            note_line(lines, cells[column], line, table.path)
 
 
 def _joined(blocks: Iterator[_Block]) -> Columns:

@@ -143,9 +143,15 @@ def read_fasta(
         residues=tuple(row.replace("-", "") for row in rows),
         alphabet=cleaner.alphabet,
         descriptions=tuple(descriptions) if any(descriptions) else (),
-        aligned=rows if len(set(map(len, rows))) == 1 else (),
+        aligned=_alignment(rows),
         notes=cleaner.notes(),
     )
+
+
+def _alignment(rows: tuple[str, ...]) -> tuple[str, ...]:
+    """The rows if they have one length, with or without their final gaps and stops."""
+    trimmed = tuple(row.rstrip("-") for row in rows)
+    return next((form for form in (trimmed, rows) if len(set(map(len, form))) == 1), ())
 
 
 def fasta_text(sequences: Sequences) -> bytes:

@@ -10,14 +10,15 @@ import numpy as np
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import check_ids, numbered_ids
 from dendrolab.errors import InputError, name_some
-from dendrolab.io.columns import read_columns, row_ids
+from dendrolab.io.columns import check_row_names, read_columns
 from dendrolab.io.numbers import is_number, is_text
-from dendrolab.io.tables import Table
+from dendrolab.io.tables import ID_HEADING, Table
 
 Axis = Literal["rows", "columns"]
 
 # featureCounts puts these numbers, which are not measurements, before its samples.
 _GENE_COORDINATES = ("Chr", "Start", "End", "Strand", "Length")
+_TOTAL = re.compile(r"(?:grand )?totals?|sum", re.IGNORECASE)
 _FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]+(?:[eE][+-]?[0-9]+)?")
 
 
@@ -27,18 +28,19 @@ def read_features(
     """The items along the `cluster` axis; a missing value is NaN.
 
     Without `cluster` the items are the rows, unless more of the `labelled` identifiers name
-    columns. Columns of text are left out, with a note.
+    columns. Columns of text and a last row or column of totals are left out, with a note.
     """
     _check_header(table)
-    named = _has_row_names(table)
-    measured = [column for column in range(named, table.width) if _is_measured(table, column)]
+    key = _id_column(table)
+    others = [column for column in range(table.width) if column != key]
+    measured = [column for column in others if _is_measured(table, column)]
     if not measured:
         raise InputError(
             f"{table.path}: not FASTA, a hit table, a distance matrix or a table of numbers"
         )
-    columns = read_columns(table, text=[0] if named else [], numbers=measured)
-    headings = tuple(table.header[column] for column in measured)
-    rows = columns.names if named else numbered_ids(len(columns.values))
+    columns = read_columns(table, text=[] if key is None else [key], numbers=measured)
+    values, headings = columns.values, tuple(table.header[column] for column in measured)
+    rows = numbered_ids(len(values)) if key is None else columns.texts(0)
 
     why = ""
     if cluster is None:
@@ -46,26 +48,30 @@ def read_features(
         by_labels = len(known.intersection(headings)) > len(known.intersection(rows))
         cluster = "columns" if by_labels else "rows"
         why = ", which the labels name" if by_labels else "; --cluster columns does the reverse"
-    if cluster == "rows":
-        ids, names, values = row_ids(table, columns) if named else rows, headings, columns.values
-    else:
+    if cluster == "columns":
         _check_headings(table, headings)
-        names = tuple(rows[code] for code in columns.codes[0]) if named else rows
-        ids, values = headings, np.ascontiguousarray(columns.values.T)
+    elif key is not None:
+        check_row_names(table, key, rows)
 
-    notes = [f"The table's {len(ids):,} {cluster} were clustered{why}."]
-    if not named:
-        notes.append("The first column holds measurements, so the rows were numbered from 1.")
-    if skipped := sorted(set(range(named, table.width)) - set(measured)):
-        left_out = name_some(table.header[column] for column in skipped)
-        notes.append(f"Columns of annotation were left out: {left_out}.")
-    return Features(ids, names, values, tuple(notes))
+    notes = ["No column holds identifiers, so the rows were numbered from 1."] * (key is None)
+    left_out = [table.header[column] for column in sorted(set(others) - set(measured))]
+    if _TOTAL.fullmatch(rows[-1]) and len(rows) > 1:
+        left_out.append(rows[-1])
+        rows, values = rows[:-1], values[:-1]
+    if left_out:
+        notes.append(f"Annotations and totals were left out: {name_some(left_out)}.")
+    if cluster == "columns":
+        rows, headings, values = headings, rows, np.ascontiguousarray(values.T)
+    done = f"The table's {len(rows):,} {cluster} were clustered{why}."
+    return Features(rows, headings, values, (done, *notes))
 
 
 def _check_header(table: Table) -> None:
     """Numbers may name columns (times, doses), but then something must show that they do."""
     names = table.header[1:]
-    if not table.sample or table.has_id_heading or not all(map(is_number, names)):
+    if not table.sample:
+        raise InputError(f"{table.path}: not FASTA, and a table needs more than one line")
+    if table.has_id_heading or not all(map(is_number, names)):
         return
     counts = [int(name) for name in names if name.isdigit()]
     if len(counts) == len(names) > 3 and all(a < b for a, b in pairwise(counts)):
@@ -73,19 +79,29 @@ def _check_header(table: Table) -> None:
     if names:
         raise InputError(
             f"{table.path}: the first row holds numbers where column names are expected; add a "
-            "header, or head the first column 'id' if these are the names"
+            "header, head the first column 'id' if these are the names, or give --kind distances"
         )
 
 
-def _has_row_names(table: Table) -> bool:
+def _id_column(table: Table) -> int | None:
+    """The first column, unless it holds measurements; then a later one of distinct names."""
     firsts = [cells[0] for _, cells in table.sample]
-    measured = not any(map(is_text, firsts)) and any(map(_FRACTION.fullmatch, firsts))
-    return table.has_id_heading or not measured
+    if table.has_id_heading or any(map(is_text, firsts)):
+        return 0
+    fractions = any(map(_FRACTION.fullmatch, firsts))
+    for column, heading in enumerate(table.header):
+        names = {cells[column] for _, cells in table.sample if column < len(cells)}
+        distinct_words = fractions and len(names) == len(firsts) and any(map(is_text, names))
+        if distinct_words or (heading and ID_HEADING.fullmatch(heading)):
+            return column
+    return None if fractions else 0
 
 
 def _is_measured(table: Table, column: int) -> bool:
     """Whether most of a column's first cells are numbers; a stray word is then an error."""
     if column <= len(_GENE_COORDINATES) and table.header[1:6] == _GENE_COORDINATES:
+        return False
+    if column == table.width - 1 > 1 and _TOTAL.fullmatch(table.header[column]):
         return False
     cells = [row[column] for _, row in table.sample[:15] if column < len(row)]
     if not table.header[column] and not any(cells):

@@ -1,19 +1,20 @@
 """Hit tables: query, subject and score, or the tabular output of BLAST, DIAMOND or MMseqs2."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import add
 
 import numpy as np
 
-from dendrolab.core.arrays import Ints
+from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.hits import Hits
 from dendrolab.errors import InputError
 from dendrolab.io.columns import read_columns
 from dendrolab.io.fasta import IdStyle, shorten_id
 from dendrolab.io.limits import check_matrix_fits
 from dendrolab.io.numbers import is_number, is_text
-from dendrolab.io.tables import Table, read_table
+from dendrolab.io.tables import Table, cell_text, number_text, read_table
 from dendrolab.io.text import FilePath, excerpt, open_text
 
 HIT_LIMITS = {25: "DIAMOND", 250: "legacy BLAST", 300: "MMseqs2", 500: "BLAST"}
@@ -34,15 +35,17 @@ def looks_like_hits(table: Table) -> bool:
     """Whether the table has a search program's fields, or two identifiers and a number a row."""
     if _named_fields(table):
         return True
-    rows = [cells for _, cells in table.sample if len(cells) >= 3]
-    if table.width != 3:
-        return _has_standard_fields(table)
-    if not rows or not all(is_number(cells[2]) for cells in rows):
+    headless = is_number(table.header[-1]) and not table.has_id_heading
+    sample = (table.without_header() if headless else table).sample
+    rows = [cells for _, cells in sample if len(cells) >= 3]
+    if not rows or any(is_text(cells[2]) for cells in rows):
         return False
     queries, subjects = {cells[0] for cells in rows}, {cells[1] for cells in rows}
-    if is_number(table.header[2]) and not table.has_id_heading:
-        return any(map(is_text, subjects)) or len(queries) < len(rows)
-    return any(map(is_text, subjects)) and (len(queries) < len(rows) or bool(queries & subjects))
+    worded, repeated = any(map(is_text, subjects)), len(queries) < len(rows)
+    shared = not queries.isdisjoint(subjects)
+    if table.width > 3:
+        return _has_standard_fields(table) or (worded and repeated and shared)
+    return worded or (repeated and shared) if headless else worded and (repeated or shared)
 
 
 def read_hits(path: FilePath, *, ids: IdStyle = "full") -> Hits:
@@ -163,3 +166,15 @@ def _check_direction(path: FilePath, hits: Hits) -> None:
             f"{path}: the scores look like E-values or distances, being smallest for the closest "
             "pairs; give bit scores, or a square matrix of distances"
         )
+
+
+def hit_lines(ids: Sequence[str], found: Iterable[tuple[Ints, Floats]]) -> Iterator[bytes]:
+    """Three columns with no header, from the subjects and scores of each query in turn.
+
+    A query with no hit gets a self score of 0, so that no item is lost.
+    """
+    names = np.array([cell_text(name) + "\t" for name in ids], dtype=object)
+    for name, (subjects, values) in zip(names, found, strict=True):
+        scores = map(number_text, values.astype(np.float64).round(3).tolist())
+        rests = list(map(add, names[subjects].tolist(), scores)) or [f"{name}0"]
+        yield (name + f"\n{name}".join(rests) + "\n").encode()

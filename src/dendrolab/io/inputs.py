@@ -4,11 +4,9 @@ import hashlib
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import get_args
-
-import numpy as np
 
 from dendrolab.core.dataset import Data, Dataset, Kind, Labels
 from dendrolab.core.hits import Way
@@ -46,8 +44,7 @@ def read_dataset(
     if not path.is_file() and catalogue.is_catalogued(str(source)):
         entry = catalogue.entry(str(source))
         path, ids, first = catalogue.fetch(entry.file)[0], ids or entry.ids, first or entry.first
-    named = read_labels(labels).values() if labels else ()
-    labelled = {name for level in named for name in level}
+    labelled = set(chain(*read_table(labels, header=False).columns())) if labels else ()
     data = read_input(
         path, kind=kind, ids=ids or "full", first=first, way=way, cluster=cluster, labelled=labelled
     )
@@ -97,9 +94,12 @@ def read_input(
         elif kind != "features" and (kind or _is_matrix(table)):
             data = matrix.from_square(path, *matrix.read_square(table), kind=kind, way=way)
         else:
-            if kind is None:
-                _refuse_unnamed_matrix(table)
             data = read_features(table, cluster=cluster, labelled=labelled)
+            if kind is None and matrix.resembles_matrix(data):
+                raise InputError(
+                    f"{path}: this looks like a distance matrix whose rows and columns are not "
+                    "named alike; correct the names, or give --kind distances or --kind features"
+                )
 
     if first is not None and first < len(data):
         data = data.take(range(first))
@@ -130,23 +130,3 @@ def _scores(path: FilePath, ids: IdStyle, way: Way, *, certain: bool) -> Scores:
             "--kind hits to use it anyway, or put measurements in a row per item"
         )
     return hits.scores(way)
-
-
-def _refuse_unnamed_matrix(table: Table) -> None:
-    """A table whose top left corner is symmetric may hold distances, whatever its names."""
-    unnamed = matrix.has_no_names(table)
-    rows = (table.without_header() if unnamed else table).sample
-    size = min(len(rows), table.width - (not unnamed), 20)
-    if size < 2 or len(rows) > table.width - (not unnamed):
-        return
-    cells = [[*row[not unnamed :], *[""] * size][:size] for _, row in rows[:size]]
-    try:
-        corner = np.array([table.numbers(row, 0) for row in cells])
-    except InputError:
-        return
-    varied = len(np.unique(np.nan_to_num(corner))) > 1
-    if varied and matrix.is_symmetric(corner):
-        raise InputError(
-            f"{table.path}: the values are symmetric like distances, but the rows and columns "
-            "are not named alike; give --kind distances or --kind features"
-        )

@@ -1,21 +1,22 @@
 """Square matrices of distances or scores."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 import numpy as np
 
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.features import Features
 from dendrolab.core.hits import Way
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.scores import Scores
 from dendrolab.errors import InputError
-from dendrolab.io.columns import read_columns, row_ids
+from dendrolab.io.columns import check_row_names, read_columns
 from dendrolab.io.limits import check_matrix_fits
 from dendrolab.io.numbers import is_number
-from dendrolab.io.tables import Table, cell_text, tsv_rows
+from dendrolab.io.tables import Table, cell_text, number_text, tsv_rows
 from dendrolab.io.text import FilePath, excerpt
 
 ROUNDING = 1e-6
@@ -28,36 +29,36 @@ _CLEAR_TREND = 0.3
 
 def names_match(table: Table) -> bool:
     """Whether the first rows are named after columns, as in a labelled square matrix."""
-    columns = set(map(_as_r_names_it, table.header[1:]))
-    rows = [_as_r_names_it(cells[0]) for _, cells in table.sample]
-    return bool(rows) and columns.issuperset(rows)
+    columns = set(map(_loose, table.header[1:]))
+    rows = [_loose(cells[0]) for _, cells in table.sample]
+    return bool(rows) and columns.issuperset(rows) and not _is_unlabelled(table)
 
 
-def _as_r_names_it(name: str) -> str:
-    """R turns the column `1-a` into `X1.a` and leaves the row's name alone."""
-    return re.sub(r"^X(?=[\d._])", "", re.sub(r"\W", ".", name))
-
-
-def has_no_names(table: Table) -> bool:
-    """Whether the file starts with a number and has nothing but numbers in its first row."""
+def _is_unlabelled(table: Table) -> bool:
     return all(map(is_number, table.header))
+
+
+def _loose(name: str) -> str:
+    """R turns the column `1-a` into `X1.a` and leaves the row's name alone."""
+    return re.sub(r"^x(?=[\d._])", "", re.sub(r"\W", ".", name.lower()))
 
 
 def read_square(table: Table) -> tuple[tuple[str, ...], Floats]:
     """The identifiers and the values, with the columns in the order of the rows."""
     check_matrix_fits(table.path, table.width - 1, squares=2.5)
-    if has_no_names(table) and not names_match(table):
+    if _is_unlabelled(table):
         square = read_columns(table.without_header(), text=(), numbers=range(table.width)).values
         ids = numbered_ids(len(square))
     else:
         columns = read_columns(table, text=[0], numbers=range(1, table.width), ragged=True)
-        ids, square = row_ids(table, columns), columns.values
+        ids, square = columns.texts(0), columns.values
+        check_row_names(table, 0, ids)
     if len(ids) != square.shape[1]:
         raise InputError(
             f"{table.path}: a matrix must be square, but this has {len(ids):,} rows and "
             f"{square.shape[1]:,} columns; if it holds measurements, give --kind features"
         )
-    for key in (str, _as_r_names_it):
+    for key in (str, _loose):
         places = {key(name): place for place, name in enumerate(table.header[1:])}
         order = [places.get(key(name), -1) for name in ids]
         if sorted(order) == list(range(len(ids))):
@@ -65,12 +66,17 @@ def read_square(table: Table) -> tuple[tuple[str, ...], Floats]:
     return ids, square
 
 
-def is_symmetric(square: Floats) -> bool:
-    """Whether the matrix is square, and its triangles agree wherever both are filled."""
-    return (
-        square.shape[0] == square.shape[1]
-        and not (np.abs(square - square.T) > ROUNDING * np.nanmax(np.abs(square), initial=0)).any()
-    )
+def resembles_matrix(features: Features) -> bool:
+    """Whether a table's two axes share most names, or its values are square and symmetric."""
+    values = features.values
+    shared = set(features.ids).intersection(features.columns)
+    if 2 * sum(not name.isdigit() for name in shared) > min(values.shape):
+        return True
+    if values.shape[0] != values.shape[1] or (len(values) < 4 and np.ptp(values.diagonal())):
+        return False
+    noise = ROUNDING * np.nanmax(np.abs(values), initial=0)
+    one_triangle = not (np.triu(values).any() and np.tril(values).any())
+    return one_triangle or not (np.abs(values - values.T) > noise).any()
 
 
 def from_square(
@@ -178,11 +184,17 @@ def _has_false_zeros(square: Floats) -> bool:
     return any(np.abs(square[row == 0] - row).max() > square.max() / 2 for row in square)
 
 
-def matrix_text(ids: Sequence[str], square: Floats) -> bytes:
+def square_rows(values: Floats, diagonal: Floats) -> Iterator[Floats]:
+    """The rows of the square form of condensed values, one at a time."""
+    items = len(diagonal)
+    starts = np.cumsum(np.arange(items)[::-1]) - items
+    for item, start in enumerate(starts):
+        later = values[start + item + 1 : start + items]
+        yield np.concatenate([values[starts[:item] + item], diagonal[item : item + 1], later])
+
+
+def matrix_lines(ids: Sequence[str], rows: Iterable[Floats]) -> Iterator[bytes]:
     """A labelled square matrix, tab-separated, with every digit of each value."""
-    # Matrices repeat their values, and formatting a float is the slow step.
-    distinct, codes = np.unique(square, return_inverse=True)
-    cells = np.array(list(map(cell_text, distinct.tolist())), dtype=object)
-    rows = zip(map(cell_text, ids), codes.reshape(square.shape), strict=True)
-    lines = ("\t".join([name, *cells[row].tolist()]) + "\n" for name, row in rows)
-    return tsv_rows([["query", *ids]]) + "".join(lines).encode()
+    yield tsv_rows([["query", *ids]])
+    for name, row in zip(ids, rows, strict=True):
+        yield ("\t".join([cell_text(name), *map(number_text, row.tolist())]) + "\n").encode()

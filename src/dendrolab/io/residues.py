@@ -36,7 +36,7 @@ class Cleaner:
         self._remarks: defaultdict[str, list[str]] = defaultdict(list)
 
     def with_gaps(self, sequence: str, name: str, line: int) -> str:
-        """Upper-case residues, RNA as DNA, with any gaps as `-`."""
+        """Upper-case residues, RNA as DNA, with gaps and a final stop as `-`."""
         row = sequence.upper()
         if self.alphabet == "dna":
             row = row.replace("U", "T").replace("X", "N")
@@ -61,7 +61,7 @@ class Cleaner:
         if "-" in row:
             self._remarks["Gaps were dropped"].append(name)
         # In an alignment the stop takes up a column, which must stay.
-        row, stops = _FINAL_STOP.subn("-" if "-" in row else "", row)
+        row, stops = _FINAL_STOP.subn("-", row)
         if stops:
             self._remarks["A final stop was dropped"].append(name)
         if "*" in row or "?" in row:

@@ -33,13 +33,22 @@ def is_workbook(path: FilePath) -> bool:
 
 
 def open_sheet(path: FilePath) -> tuple[Callable[[], Iterator[Row]], str | None]:
-    """A function that streams the rows that are not blank, and the delimiter of a text file."""
+    """A function that streams the rows that are not blank, and the delimiter.
+
+    The delimiter is None unless each row is a whole line of a text file.
+    """
+    source: Callable[[], Iterator[Row]]
     if is_workbook(path):
-        return partial(iter, _workbook_rows(path)), None
-    with open_text(path) as handle:
-        filled = (line for line in handle if line.strip() and not line.startswith("#"))
-        delimiter = _delimiter(list(islice(filled, _SAMPLE_LINES)))
-    return partial(_text_rows, path, delimiter), delimiter
+        source, delimiter = partial(iter, _workbook_rows(path)), None
+    else:
+        with open_text(path) as handle:
+            filled = (line for line in handle if line.strip() and not line.startswith("#"))
+            delimiter = _delimiter(list(islice(filled, _SAMPLE_LINES)))
+        source = partial(_text_rows, path, delimiter)
+    starts = (len(cells) - extent(cells[::-1]) for _, cells in islice(source(), _SAMPLE_LINES))
+    if margin := min(starts, default=0):
+        return lambda: ((line, cells[margin:] or [""]) for line, cells in source()), None
+    return source, delimiter
 
 
 def extent(cells: list[str]) -> int:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, islice
 from typing import Self
 
@@ -20,7 +21,7 @@ _SAMPLE_ROWS = 50
 _SAMPLE_COLUMNS = 200
 # What a spreadsheet would evaluate, after any apostrophes that guard it. Plain numbers are safe.
 _FORMULA = re.compile(r"'*\s*(?![+-][0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?\Z)[-=+@].", re.DOTALL)
-_ID_HEADING = re.compile(
+ID_HEADING = re.compile(
     r"#?\s*(?:(?:gene|probe|sample|cell|seq|sequence|protein|feature|otu|item|row|entry|query)s?)?"
     r"[ _.-]?(?:ids?|identifier|names?|accession|symbol|barcode)?",
     re.IGNORECASE,
@@ -49,7 +50,7 @@ class Table:
     @property
     def has_id_heading(self) -> bool:
         """Whether the first cell is empty or a usual heading for identifiers."""
-        return bool(self.header and _ID_HEADING.fullmatch(self.header[0]))
+        return bool(self.header and ID_HEADING.fullmatch(self.header[0]))
 
     def without_header(self) -> Self:
         """The same table, with its first row taken as data."""
@@ -124,6 +125,12 @@ def read_table(path: FilePath, *, header: bool = True) -> Table:
         if not _is_title(top[1], usual):
             break
         preamble.append(" ".join(top[1]).strip())
+    # A title with a delimiter in it can pass for a header that is one name short.
+    if extent(top[1]) < usual and (below := next(rows, None)):
+        if ID_HEADING.fullmatch(below[1][0]):
+            top = below
+        else:
+            rows = chain([below], rows)
     names = unguarded(top[1][: extent(top[1])])
     if len(names) == usual - 1:
         names = ["", *names]
@@ -160,6 +167,12 @@ def cell_text(value: object) -> str:
     if _FORMULA.match(text):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+@lru_cache(maxsize=2**16)
+def number_text(value: float) -> str:
+    """As `cell_text`, for scores, which repeat so often that looking them up is quicker."""
+    return cell_text(value)
 
 
 def tsv_rows(rows: Iterable[Iterable[object]]) -> bytes:

@@ -1,0 +1,164 @@
+import csv
+import io
+import math
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl import Workbook
+
+from dendrolab.errors import InputError
+from dendrolab.io import columns
+from dendrolab.io.inputs import read_input
+from dendrolab.io.tables import cell_text, read_table, tsv
+
+CLEAN = "gene,s1,s 2\nNA,1.5,2000\n007,-0.125,4\n1e5,3,0.5\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture(params=["rows", "arrow"], autouse=True, scope="module")
+def either_engine(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "arrow":
+            patch.setattr(columns, "ARROW_FROM_BYTES", 0)
+        yield
+
+
+def check(features):
+    assert features.ids == ("NA", "007", "1e5")
+    assert features.columns == ("s1", "s 2")
+    assert features.values.tolist() == [[1.5, 2000], [-0.125, 4], [3, 0.5]]
+
+
+@pytest.mark.parametrize("name", ["table.txt", "table.gz"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", ",,\n"),
+        CLEAN.replace("gene,", ""),
+        CLEAN.replace("gene", "#OTU ID"),
+        CLEAN.replace("gene,", "").replace("s 2", '"s 2"').replace(",", " "),
+        CLEAN.replace("2000", '"2,000"'),
+        CLEAN + "Total,4.375,2004.5\n",
+        "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        "Expression,,\n,,\n\n# made today\n" + CLEAN + ",,\n# the end\n",
+        "Expression, 2024\n" + CLEAN,
+        "".join(f",{line}\n" for line in CLEAN.splitlines()),
+        SEMICOLONS,
+        "sep=;\n" + SEMICOLONS.replace("2000", "2.000,0"),
+        SEMICOLONS.replace(";", "\t"),
+        '"","s1","s 2"\n"NA","1,5",2000\n"007","-0,125",4\n"1e5",3,"0,5"\n',
+        'gene,name,s1,s 2\nNA,"a, b\nc",1.5,2000\n007,5" x,-0.125,4\n1e5,,3,0.5\n',
+        "s1,gene,s 2\n1.5,NA,2000\n-0.125,007,4\n3,1e5,0.5\n",
+    ],
+)
+def test_tables_as_people_save_them(write, content, name):
+    check(read_input(write(content, name)))
+
+
+def test_workbook(tmp_path):
+    book = Workbook()
+    rows = [["Title"], [], ["gene", "s1", "s 2"], ["NA", 1.5, 2000], ["007", -0.125, 4]]
+    for row in [*rows, ["1e5", 3, 0.5]]:
+        book.active.append([None, *row])
+    book.save(tmp_path / "table.xlsx")
+    check(read_input(tmp_path / "table.xlsx"))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("-0.125", "high"), "line 3: 'high' is not a number"),
+        (CLEAN.replace("-0.125", "inf"), "line 3: 'inf' is not a number"),
+        (CLEAN.replace("-0.125", "1_0"), "line 3: '1_0' is not a number"),
+        (CLEAN.replace("-0.125,4", "1"), "line 3: the row '007' has 2 fields"),
+        (CLEAN.replace("-0.125", "1,2"), "line 3: the row '007' has 4 fields"),
+        (CLEAN.replace("1e5", "NA"), "duplicate identifier 'NA' on lines 2 and 4"),
+        (CLEAN.replace("007", '"007'), "line 3: a quote is never closed"),
+        ("id\tx\ty\na\t1,234\t2\nb\t3\t4\n", "line 2: '1,234' could have a decimal mark or"),
+        (SEMICOLONS.replace("2000", "2.000"), "line 2: '2.000' could have a decimal mark or"),
+        ("a,1.5,2\nb,3,4\nc,5,6\n", "numbers where column names are expected"),
+        ("Dear colleague\nhere are the data\nregards\n", "not FASTA"),
+        (b"PK\x03\x04 and no more", "not a readable .xlsx"),
+    ],
+)
+def test_doubtful_tables_are_refused(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read_input(write(content))
+
+
+def test_missing_values_are_never_zero(write):
+    values = read_input(write("id,x,y,z\na,,NA,0\nb,n/a,1,NaN\n")).values
+    np.testing.assert_array_equal(values, [[math.nan, math.nan, 0], [math.nan, 1, math.nan]])
+
+
+def test_axis_is_stated_and_follows_the_labels(write):
+    path = write(CLEAN)
+    assert "3 rows were clustered" in read_input(path).notes[0]
+    for features in (read_input(path, cluster="columns"), read_input(path, labelled={"s1"})):
+        assert features.ids == ("s1", "s 2")
+        assert features.values.tolist() == [[1.5, -0.125, 3], [2000, 4, 0.5]]
+        assert "2 columns were clustered" in features.notes[0]
+
+
+def test_only_the_clustered_axis_needs_distinct_names(write):
+    assert len(read_input(write(CLEAN.replace("1e5", "NA")), cluster="columns")) == 2
+    with pytest.raises(InputError, match="header has duplicate identifiers: 's1'"):
+        read_input(write(CLEAN.replace("s 2", "s1")), cluster="columns")
+
+
+def test_measurements_are_not_taken_for_names_nor_coordinates_for_samples(write):
+    unnamed = read_input(write("x,y,species\n5.1,3,a\n4.9,2,a\n6.3,1,b\n"))
+    assert (unnamed.ids, unnamed.columns) == (("1", "2", "3"), ("x", "y"))
+    counts = "Geneid,Chr,Start,End,Strand,Length,a,b\ng1,1,5,9,+,4,7,8\ng2,2,3,8,-,5,0,1\n"
+    assert read_input(write(counts)).values.tolist() == [[7, 8], [0, 1]]
+
+
+def test_a_long_table_equals_pandas(tmp_path):
+    values = np.random.default_rng(0).normal(size=(700, 30)) * 1e-3
+    pd.DataFrame(values).add_prefix("s").to_csv(tmp_path / "table.csv")
+    np.testing.assert_array_equal(read_input(tmp_path / "table.csv").values, values)
+
+
+@pytest.mark.parametrize("text", ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", " =1", "\t=1"])
+def test_text_cannot_become_a_formula(text):
+    assert cell_text(text).lstrip('"').startswith("'")
+
+
+@pytest.mark.parametrize("value", ["NA", "007", "1e5", "-", "-3", "a=b", "it's", -1.5e-9, -4])
+def test_ordinary_values_are_written_as_they_are(value):
+    assert cell_text(value) == str(value)
+
+
+def test_rows_and_columns_give_the_same_table():
+    expected = b"a\tb\n1\t\nNA\tx\n"
+    assert tsv([{"a": 1}, {"a": math.nan, "b": "x"}]) == expected
+    assert tsv({"a": [1, math.nan], "b": [None, "x"]}) == expected
+
+
+names = st.text("ab1é =+-@'\"#,;\t\n", min_size=1, max_size=6).map(str.strip).filter(bool)
+
+
+@given(st.dictionaries(names, st.floats(allow_infinity=False), min_size=2))
+def test_written_tables_read_back(write, rows):
+    content = tsv({"id": list(rows), "x": list(rows.values()), "y": range(len(rows))})
+    assert read_table(write(content)).columns()[0] == list(rows)
+    features = read_input(write(content), kind="features")
+    assert features.ids == tuple(rows)
+    np.testing.assert_array_equal(features.values[:, 0], list(rows.values()))
+    assert len(list(csv.reader(io.StringIO(content.decode()), "excel-tab"))) == len(rows) + 1
+
+
+@given(st.lists(st.text('ab01 .,;\t"#>@-\n', max_size=14), max_size=6))
+def test_any_text_is_read_or_refused_in_one_line(write, lines):
+    try:
+        assert len(read_input(write("\n".join(lines)))) >= 2
+    except InputError as error:
+        assert "input.txt" in str(error)
+        assert "\n" not in str(error)
