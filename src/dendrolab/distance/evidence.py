@@ -9,13 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from dendrolab.core.arrays import Floats
-from dendrolab.core.condensed import pair_index
+from dendrolab.core.condensed import pair_count, pair_index
 from dendrolab.core.scores import Scores
+from dendrolab.distance.composition import discount_composition
 from dendrolab.parallel import kernel
 
 # The mean excess of an unrelated pair, and the excess that 99% of such pairs stay below.
 CHANCE_MEAN = 0.35
 CHANCE_LIMIT = 7.0
+# Evidence past this settles that two sequences are related; and the mean evidence of two strangers.
+CERTAIN_BITS = 20.0
+CHANCE_SUPPORT = 0.95
 # An offset counts for half once it rests on this many pairs.
 _OFFSET_PRIOR = 10
 _BITS_PER_RESIDUE = 2.0
@@ -26,10 +30,14 @@ _STRONGEST_BITS = 1000.0
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evidence:
-    """Bits above chance, never negative: condensed for `pairs`, and of each item with itself."""
+    """Bits above chance, never negative: condensed for `pairs`, and of each item with itself.
+
+    It is `complete` if chance scores are there too, as they are not in most hit tables.
+    """
 
     pairs: Floats
     own: Floats
+    complete: bool
     notes: tuple[str, ...] = ()
 
 
@@ -46,12 +54,20 @@ def weigh_evidence(scores: Scores) -> Evidence:
     scale, chance, notes = _chance_bits(scores)
     pairs = np.multiply(scores.values, scale, dtype=np.float32)
     own = own_scores(scores) * scale
-    # A search that drops weak hits leaves no sample of chance scores to measure.
-    if np.count_nonzero(pairs) > 0.9 * pairs.size and chance.any():
+    if getattr(scores, "sequences", None) is not None:
+        discount_composition(pairs, scores.sequences)
+    complete = bool(chance.any() and _share_scored(scores) > 0.9)
+    if complete:
         for _ in range(2):
             chance = chance + _offsets(pairs, chance)
     _subtract(pairs, chance)
-    return Evidence(pairs, np.maximum(own - 2 * chance, 1), notes)
+    return Evidence(pairs, np.maximum(own - 2 * chance, 1), complete, notes)
+
+
+def _share_scored(scores: Scores) -> float:
+    """The share of pairs that have a score, among the items that align even with themselves."""
+    alignable = len(scores) if scores.self_scores is None else np.count_nonzero(scores.self_scores)
+    return np.count_nonzero(scores.values) / max(pair_count(int(alignable)), 1)
 
 
 def _chance_bits(scores: Scores) -> tuple[float, Floats, tuple[str, ...]]:

@@ -1,15 +1,16 @@
 """The profile dissimilarity: two sequences are close when they have the same relatives."""
 
+from math import log2
+
 import numpy as np
 
-from dendrolab.core.arrays import Floats, Ints
-from dendrolab.core.condensed import pair_index
-from dendrolab.distance.evidence import Evidence, rows_of
-from dendrolab.parallel import kernel
+from dendrolab.cluster.rows import read_row
+from dendrolab.core.arrays import Floats
+from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_SUPPORT, Evidence, rows_of
 
 EXACT_UP_TO = 2048
 _FOLDS = 4
-_NOISE_BITS = 3.0
+_SMALL_SET = 1000
 # Whole-number vectors of this length have products below 2^24, which float32 sums without
 # rounding, so the result does not depend on how many threads the matrix product uses.
 _LENGTH = 4000.0
@@ -17,7 +18,7 @@ _BLOCK = 512
 
 
 def profile_distances(evidence: Evidence) -> Floats:
-    """Cosine distances between the items' rows of log evidence, condensed.
+    """Cosine distances between the items' rows of evidence, condensed.
 
     Past `EXACT_UP_TO` items each row is folded into that many columns with random signs, which
     keeps cosines to about 0.02 and the cost quadratic.
@@ -40,31 +41,26 @@ def profile_distances(evidence: Evidence) -> Floats:
 
 def _profiles(evidence: Evidence) -> Floats:
     items = len(evidence.own)
-    weights = np.maximum(evidence.pairs, _NOISE_BITS)
-    weights -= _NOISE_BITS - 1
-    np.log(weights, out=weights)
-    own = np.log1p(np.maximum(evidence.own - _NOISE_BITS, 1)).astype(np.float32)
-    if items <= EXACT_UP_TO:
-        columns, signs = np.arange(items)[:, None], np.ones((items, 1), dtype=np.float32)
-    else:
-        random, width = np.random.default_rng(0), EXACT_UP_TO // _FOLDS
-        columns = random.integers(width, size=(items, _FOLDS)) + width * np.arange(_FOLDS)
-        signs = random.choice(np.array([-1, 1], dtype=np.float32), size=(items, _FOLDS))
-    profiles = np.zeros((items, min(items, EXACT_UP_TO)), dtype=np.float32)
-    _fold(weights, own, columns, signs, profiles)
+    # Chance matches multiply with the number of items; this floor keeps their total constant.
+    floor = max(0.0, log2(items / _SMALL_SET))
+    background = CHANCE_SUPPORT * 2**-floor if evidence.complete else 0.0
+    random, width = np.random.default_rng(0), EXACT_UP_TO // _FOLDS
+    columns = random.integers(width, size=(_FOLDS, items)) + width * np.arange(_FOLDS)[:, None]
+    signs = random.choice([-1.0, 1.0], size=(_FOLDS, items))
+
+    profiles = np.empty((items, min(items, EXACT_UP_TO)), dtype=np.float32)
+    everyone, row = np.arange(items), np.empty(items)
+    for item, profile in enumerate(profiles):
+        read_row(evidence.pairs, items, everyone, item, row)
+        row[item] = max(evidence.own[item], floor + 2)
+        weights = _saturate(np.maximum(row - floor, 0)) - background
+        if items > EXACT_UP_TO:
+            weights = np.bincount(columns.ravel(), (signs * weights).ravel(), EXACT_UP_TO)
+        profile[:] = weights
     return profiles
 
 
-@kernel
-def _fold(weights: Floats, own: Floats, columns: Ints, signs: Floats, profiles: Floats) -> None:
-    items, folds = columns.shape
-    for first in range(items):
-        start = pair_index(items, first, 0)
-        for fold in range(folds):
-            profiles[first, columns[first, fold]] += signs[first, fold] * own[first]
-        for second in range(first + 1, items):
-            weight = weights[start + second]
-            if weight > 0:
-                for fold in range(folds):
-                    profiles[first, columns[second, fold]] += signs[second, fold] * weight
-                    profiles[second, columns[first, fold]] += signs[first, fold] * weight
+def _saturate(bits: Floats) -> Floats:
+    """Linear while homology is in doubt, and logarithmic once it is certain."""
+    doubtful = np.minimum(bits, CERTAIN_BITS)
+    return np.asarray(doubtful + np.log1p(bits - doubtful, dtype=np.float32))

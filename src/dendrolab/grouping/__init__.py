@@ -1,1 +1,1 @@
-"""From a sweep of trees to one answer, and how sure it is."""
+"""From a sweep of trees to the answer: nested groups, how sure each is, and very large sets."""

@@ -1,0 +1,114 @@
+"""Sums over a tree's clades, and the choice of clades as clusters.
+
+A cut may cross different branches at different heights. It is held as a mask of the merges that
+lie inside clusters.
+"""
+
+import numpy as np
+
+from dendrolab.cluster.tree import Tree
+from dendrolab.core.arrays import Floats, Ints, Mask
+from dendrolab.core.condensed import pair_index
+from dendrolab.parallel import kernel
+
+
+class Clades:
+    """A tree whose leaves are `items`, given as positions in a set that may be larger."""
+
+    def __init__(self, tree: Tree, items: Ints) -> None:
+        self.items = items
+        self.children = tree.children
+        self.order, self.joins = tree.layout()
+        self.whole = np.ones(len(tree) - 1, dtype=np.bool_)
+        self.sizes = self.side_totals(per_leaf=np.ones(len(tree)))
+
+    def side_totals(
+        self, *, per_leaf: Floats | None = None, per_merge: Floats | None = None
+    ) -> Floats:
+        """For each merge, the total over all that is below its left side and its right side."""
+        leaves = len(self.items)
+        totals = np.zeros(2 * leaves - 1)
+        totals[:leaves] = 0 if per_leaf is None else per_leaf
+        totals[leaves:] = 0 if per_merge is None else per_merge
+        _add_upwards(self.children, totals)
+        return totals[self.children]
+
+    def pair_sums(
+        self, pairs: Floats, scale: Floats, inside: Mask, *, cap: float = np.inf
+    ) -> tuple[Floats, Floats]:
+        """Sum a weight over the pairs that each merge `inside` joins, and over each leaf's pairs.
+
+        A pair's weight is its condensed value, at most `cap`, times both items' `scale`.
+        """
+        across, around = _pair_sums(pairs, scale, self.items[self.order], self.joins, inside, cap)
+        return across, around[np.argsort(self.order)]
+
+    def best_cut(self, gains: Floats, inside: Mask) -> Mask:
+        """The cut within `inside` whose merges have the highest total gain."""
+        return _best_cut(self.children, np.where(inside, gains, -np.inf))
+
+    def clusters(self, inside: Mask) -> Ints:
+        """Each leaf's cluster, numbered from 1."""
+        clusters = np.ones(len(self.items), dtype=np.int64)
+        clusters[self.order[1:]] += np.cumsum(~inside[self.joins])
+        return clusters
+
+    def cut_of(self, clusters: Ints) -> Mask:
+        """The cut that gives `clusters`, each of which must be a clade."""
+        inside = np.empty_like(self.whole)
+        inside[self.joins] = np.diff(clusters[self.order]) == 0
+        return inside
+
+    def leaf_under(self) -> Ints:
+        """One leaf under each merge."""
+        return self.order[np.argsort(self.joins)]
+
+
+@kernel
+def _add_upwards(children: Ints, totals: Floats) -> None:
+    for merge in range(len(children)):
+        below = totals[children[merge, 0]] + totals[children[merge, 1]]
+        totals[len(children) + 1 + merge] += below
+
+
+@kernel
+def _pair_sums(
+    pairs: Floats, scale: Floats, leaves: Ints, joins: Ints, inside: Mask, cap: float
+) -> tuple[Floats, Floats]:
+    across, around = np.zeros(len(joins)), np.zeros(len(leaves))
+    for place, item in enumerate(leaves):
+        if item == len(scale) - 1:
+            continue
+        row, total = pair_index(len(scale), item, 0), 0.0
+        # Walk outwards from the leaf: the highest join passed is where the two leaves meet. Only
+        # later items count, so that reading stays within one row, and without a branch.
+        for step, stop in ((1, len(leaves)), (-1, -1)):
+            merge = -1
+            for other in range(place + step, stop, step):
+                merge = max(merge, joins[other - (step > 0)])
+                if not inside[merge]:
+                    break
+                partner = leaves[other]
+                weight = min(pairs[row + max(partner, item + 1)], cap) * (partner > item)
+                weight *= scale[item] * scale[partner]
+                across[merge] += weight
+                around[other] += weight
+                total += weight
+        around[place] += total
+    return across, around
+
+
+@kernel
+def _best_cut(children: Ints, gains: Floats) -> Mask:
+    leaves = len(children) + 1
+    united, best = np.zeros(2 * leaves - 1), np.zeros(2 * leaves - 1)
+    inside = np.zeros(2 * leaves - 1, dtype=np.bool_)
+    for merge in range(leaves - 1):
+        left, right, node = children[merge, 0], children[merge, 1], leaves + merge
+        united[node] = united[left] + united[right] + gains[merge]
+        inside[node] = united[node] >= best[left] + best[right]
+        best[node] = max(united[node], best[left] + best[right])
+    for merge in range(leaves - 2, -1, -1):
+        if inside[leaves + merge]:
+            inside[children[merge, 0]] = inside[children[merge, 1]] = True
+    return inside[leaves:]

@@ -1,0 +1,117 @@
+"""Turn a sweep's fits into one answer. Labels never come here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dendrolab.cluster.tree import Tree, check_k
+from dendrolab.core.arrays import Ints
+from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.features import Features
+from dendrolab.core.partition import UNASSIGNED
+from dendrolab.core.scores import Scores
+from dendrolab.errors import InputError
+from dendrolab.grouping.by_distance import propose_by_distance
+from dendrolab.grouping.by_homology import propose_by_homology
+from dendrolab.grouping.numbering import make_grouping
+from dendrolab.grouping.proposal import Proposal
+from dendrolab.grouping.support import Hierarchy, resample
+from dendrolab.grouping.trees import Merges, join_merges
+from dendrolab.results import LEVELS, Answer, Fit
+from dendrolab.validate.cluster_sums import cluster_sums
+
+REQUESTED = "requested"
+
+
+def recommend(
+    fits: Sequence[Fit],
+    dissimilarities: Mapping[str, Dissimilarity],
+    *,
+    scores: Scores | None = None,
+    features: Features | None = None,
+    k: int | None = None,
+    height: float | None = None,
+    min_size: int = 1,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Answer:
+    """Three nested partitions with their support, and the one to read first.
+
+    `dissimilarities` holds each metric of `fits`. With `scores`, groups rest on the significance
+    of alignments; without, on the distances alone. `features` are needed to repeat k-means. `k`, or
+    else `height`, makes that cut of the answer's tree the headline. Clusters smaller than
+    `min_size` are left unassigned. Every input must list the same items in the same order.
+
+    Raises:
+        InputError: if there is no fit, or `k` is impossible.
+    """
+    if not fits:
+        raise InputError("there is nothing to recommend from: the sweep has no method")
+    ids = fits[0].partition.ids
+    if k is not None:
+        check_k(k, len(ids))
+    if scores is not None and any(fit.tree for fit in fits):
+        proposal = propose_by_homology(fits, dissimilarities, scores, seed=seed)
+    else:
+        proposal = propose_by_distance(fits, dissimilarities, features=features, seed=seed)
+    if k is not None or height is not None:
+        proposal = _add_requested(proposal, k, height)
+
+    leaves = proposal.items if len(proposal.items) else np.arange(len(ids))
+    support = resample(proposal.found, proposal.regroup, seed=seed, threads=threads)
+    partitions = np.full((len(support.items), len(ids)), UNASSIGNED)
+    item_support = np.zeros(partitions.shape)
+    partitions[:, leaves], item_support[:, leaves] = proposal.found.partitions, support.items
+    unrelated = ~np.isin(np.arange(len(ids)), proposal.items)
+    partitions[: len(LEVELS), unrelated] = UNASSIGNED
+    tree = _with_unrelated(proposal.found.tree, leaves, ids)
+    if k is not None and k > len(leaves):
+        partitions[-1] = tree.cut(k)
+
+    d = dissimilarities[proposal.method.metric]
+    spreads = cluster_sums(d.values, partitions).own
+    groupings = [
+        make_grouping(ids, *columns, min_size=min_size)
+        for columns in zip(partitions, item_support, spreads, strict=True)
+    ]
+    return Answer(
+        method=proposal.method,
+        reason=proposal.reason,
+        has_groups=proposal.has_groups,
+        headline=groupings[proposal.headline],
+        headline_level=(*LEVELS, REQUESTED)[proposal.headline],
+        levels=dict(zip(LEVELS, groupings, strict=False)),
+        tree=tree,
+        node_support=np.append(support.nodes, np.full(len(ids) - len(leaves), np.nan)),
+        unrelated=unrelated,
+    )
+
+
+def _add_requested(proposal: Proposal, k: int | None, height: float | None) -> Proposal:
+    """Add the user's cut as a last partition, and make it the headline."""
+    tree = proposal.found.tree
+    wanted = k if k is not None or height is None else int(tree.cut_at(height).max())
+
+    def with_cut(found: Hierarchy) -> Hierarchy:
+        cut = found.tree.cut(min(wanted or 1, len(found.tree)))
+        return Hierarchy(found.tree, np.vstack((found.partitions, cut)))
+
+    where = f"at height {height:g}" if k is None else f"into {k:,}"
+    return replace(
+        proposal,
+        reason=f"The tree was cut {where}, as requested. {proposal.reason}",
+        found=with_cut(proposal.found),
+        headline=len(LEVELS),
+        regroup=lambda part: with_cut(proposal.regroup(part)),
+    )
+
+
+def _with_unrelated(tree: Tree, leaves: Ints, ids: tuple[str, ...]) -> Tree:
+    """The tree of all items, in which those that are not `leaves` join last."""
+    rest = np.setdiff1d(np.arange(len(ids)), leaves)
+    if not len(rest):
+        return tree
+    pairs = np.column_stack((np.full(len(rest), leaves[0]), rest))
+    last = Merges(pairs, np.full(len(rest), max(1.05 * tree.heights[-1], 1.0)))
+    return join_merges(ids, [Merges.of(tree, leaves), last])

@@ -1,0 +1,46 @@
+"""Whether a dissimilarity shows any groups at all."""
+
+import numpy as np
+
+from dendrolab.cluster.agglomerative import hclust
+from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.distance.pairwise import euclidean
+from dendrolab.validate.embedding import principal_coordinates, sample_items
+
+FEWEST_ITEMS = 4
+_MOST_ITEMS = 300
+_DIMENSIONS = 10
+_REFERENCES = 20
+_STANDARD_ERRORS = 3.5
+_EFFECT = 0.0
+
+
+def shows_groups(d: Dissimilarity, *, seed: int) -> bool:
+    """Whether the items, `FEWEST_ITEMS` or more, cluster more tightly than a single cloud would.
+
+    They are compared, in principal coordinates, with Gaussian and with uniform clouds that have
+    exactly the same spread along each axis, and must beat both at some number of clusters.
+    """
+    sample = d.take(sample_items(len(d), _MOST_ITEMS, seed).tolist())
+    if not np.ptp(sample.values):
+        return False
+    points = principal_coordinates(sample, min(_DIMENSIONS, len(sample) - 1), seed=seed)
+    points = points[:, points.any(axis=0)]
+    ks = np.unique(np.geomspace(2, max(2, len(points) // 3), 12).astype(np.int64))
+    observed, spreads = _log_spread(points, ks), np.linalg.norm(points, axis=0)
+    random = np.random.default_rng(seed)
+    beats = np.ones(len(ks), dtype=np.bool_)
+    for draw in (random.standard_normal, random.random):
+        clouds = draw((_REFERENCES, *points.shape))
+        axes = np.linalg.qr(clouds - clouds.mean(axis=1, keepdims=True))[0]
+        expected = np.array([_log_spread(cloud * spreads, ks) for cloud in axes])
+        needed = np.maximum(_STANDARD_ERRORS * expected.std(axis=0, ddof=1), _EFFECT * np.log(ks))
+        beats &= expected.mean(axis=0) - observed > needed
+    return bool(beats.any())
+
+
+def _log_spread(points: Floats, ks: Ints) -> Floats:
+    """The log of the sum of squares within Ward's clusters, for each k."""
+    within = np.cumsum(hclust(euclidean(points), "ward.D2").heights ** 2)
+    return np.asarray(np.log(within[len(points) - 1 - ks] + 1e-12 * within[-1]))
