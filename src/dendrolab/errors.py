@@ -1,5 +1,6 @@
 """Errors that users can act on. The command line prints them as one line, with no traceback."""
 
+import re
 from collections.abc import Iterable
 
 
@@ -32,3 +33,18 @@ def name_some(names: Iterable[str], most: int = 5) -> str:
     listed = list(names)
     rest = f" and {len(listed) - most:,} more" if len(listed) > most else ""
     return ", ".join(listed[:most]) + rest
+
+
+def describe(error: BaseException) -> str:
+    """One line on what went wrong."""
+    if isinstance(error, DendrolabError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def without_password(address: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@", "", address)

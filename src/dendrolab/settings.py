@@ -1,8 +1,22 @@
-"""The settings that every flow shares."""
+"""The settings that every flow shares, and where each flow's own are found."""
 
+import os
+from collections.abc import Mapping
+from importlib import import_module
 from pathlib import Path
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from dendrolab.errors import InputError, unknown_choice
+
+_SETTINGS_OF_FLOWS = {
+    "sweep": ("sweep", "SweepSettings"),
+    "reproduce": ("study", "ReproduceSettings"),
+    "cells": ("cells", "CellsSettings"),
+    "classify": ("taxonomy", "ClassifySettings"),
+    "crossval": ("taxonomy", "CrossvalSettings"),
+}
 
 
 class FlowSettings(BaseModel):
@@ -17,3 +31,60 @@ class FlowSettings(BaseModel):
     threads: int | None = Field(default=None, ge=1)
     executor: str = "threads"
     force: bool = False
+
+    @field_validator("executor")
+    @classmethod
+    def _known_executor(cls, executor: str) -> str:
+        if executor not in ("threads", "dask") and ":" not in executor:
+            raise unknown_choice("executor", executor, ["threads", "dask", "tcp://HOST:PORT"])
+        return executor
+
+    @classmethod
+    def flow_name(cls) -> str:
+        return cls.__name__.removesuffix("Settings").lower()
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        """Validate, with one plain line for what is wrong."""
+        try:
+            return cls.model_validate(options)
+        except ValidationError as error:
+            raise InputError("; ".join(map(_explain, error.errors()))) from None
+
+    def method_settings(self) -> dict[str, Any]:
+        """The settings that can change a result: not where or how fast it is computed."""
+        return self.model_dump(mode="json", exclude=set(FlowSettings.model_fields) - {"seed"})
+
+    def read_from(self, folder: Path) -> Self:
+        """These settings with their paths taken from `folder`, as an experiment file means them."""
+
+        def place(value: Any) -> Any:
+            if isinstance(value, list | tuple):
+                return type(value)(map(place, value))
+            return self._place(value, folder) if isinstance(value, Path) else value
+
+        return self.model_copy(
+            update={name: place(getattr(self, name)) for name in self.model_fields_set}
+        )
+
+    def _place(self, path: Path, folder: Path) -> Path:
+        return folder / Path(os.path.expandvars(path)).expanduser()
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    name = next((str(part) for part in problem["loc"]), "")
+    if problem["type"] == "extra_forbidden":
+        return f"there is no setting {name!r}"
+    if problem["type"] == "missing":
+        return f"the setting {name!r} is needed"
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
+    return f"{name} cannot be {problem['input']!r}: {problem['msg'][0].lower()}{problem['msg'][1:]}"
+
+
+def settings_class(flow: str) -> type[FlowSettings]:
+    if flow not in _SETTINGS_OF_FLOWS:
+        raise unknown_choice("flow", flow, _SETTINGS_OF_FLOWS)
+    package, name = _SETTINGS_OF_FLOWS[flow]
+    found: type[FlowSettings] = getattr(import_module(f"dendrolab.{package}.settings"), name)
+    return found

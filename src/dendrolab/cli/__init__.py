@@ -1,11 +1,13 @@
 """The command line. Modules here import the rest of the package only when a command runs."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
 import typer
 
-from dendrolab.errors import DendrolabError
+from dendrolab.errors import DendrolabError, describe
 
 COMMANDS = (
     "demo",
@@ -40,7 +42,10 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # Otherwise the collector spends tenths of a second on imported objects, at start and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     try:
         build_app(sys.argv[1:])(prog_name="dendrolab")
-    except (DendrolabError, OSError) as error:
-        sys.exit(f"error: {error}")
+    except (DendrolabError, OSError, MemoryError) as error:
+        sys.exit(f"error: {describe(error)}")

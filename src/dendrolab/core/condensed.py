@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dendrolab.core.arrays import Ints
 from dendrolab.errors import InputError
 from dendrolab.parallel import kernel
 
@@ -32,17 +33,21 @@ def pair_index(items: int, low: int, high: int) -> int:
 
 def take_pairs(values: NDArray[Any], chosen: ArrayLike) -> NDArray[Any]:
     """The condensed matrix of the chosen items, in the order given; a repeated item pairs at 0."""
-    return _take_pairs(values, item_count(values), np.asarray(chosen, dtype=np.int64))
+    order = np.asarray(chosen, dtype=np.int64)
+    taken = np.zeros(pair_count(len(order)), dtype=values.dtype)
+    # Filling rows in the source's order keeps its columns in the processor's cache.
+    _take_pairs(values, item_count(values), order, np.argsort(order), taken)
+    return taken
 
 
 @kernel
-def _take_pairs(values: NDArray[Any], items: int, chosen: NDArray[np.int64]) -> NDArray[Any]:
-    taken = np.zeros(len(chosen) * (len(chosen) - 1) // 2, dtype=values.dtype)
-    position = 0
-    for row in range(len(chosen)):
+def _take_pairs(
+    values: NDArray[Any], items: int, chosen: Ints, rows: Ints, taken: NDArray[Any]
+) -> None:
+    for row in rows:
         first = chosen[row]
+        position = pair_index(len(chosen), row, row + 1)
         for second in chosen[row + 1 :]:
             if first != second:
                 taken[position] = values[pair_index(items, min(first, second), max(first, second))]
             position += 1
-    return taken

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dendrolab.errors import DendrolabError
+
 
 @dataclass(frozen=True)
 class Section:
@@ -21,3 +23,14 @@ class Outcome:
 
     sections: list[Section] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+
+
+class FlowError(DendrolabError):
+    """Part of a flow failed. `outcome` holds what succeeded too."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        super().__init__(outcome)
+        self.outcome = outcome
+
+    def __str__(self) -> str:
+        return "; ".join(self.outcome.failures)

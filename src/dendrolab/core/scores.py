@@ -7,13 +7,15 @@ from typing import Self
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.condensed import item_count, take_pairs
 from dendrolab.core.identifiers import check_ids
+from dendrolab.core.sequences import Sequences
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scores:
     """Condensed bit scores, or a hit table's own scores; 0 stands for no hit.
 
-    A hit table may give neither `self_scores` nor `lengths`.
+    A hit table may give neither `self_scores` nor `lengths`. `sequences` comes with exact
+    scores only, which unlike BLAST's are not yet adjusted for composition.
     """
 
     ids: tuple[str, ...]
@@ -21,6 +23,7 @@ class Scores:
     self_scores: Floats | None = None
     lengths: Ints | None = None
     notes: tuple[str, ...] = ()
+    sequences: Sequences | None = None
 
     def __post_init__(self) -> None:
         check_ids(self.ids, item_count(self.values))
@@ -36,4 +39,5 @@ class Scores:
             values=take_pairs(self.values, order),
             self_scores=None if self.self_scores is None else self.self_scores[order],
             lengths=None if self.lengths is None else self.lengths[order],
+            sequences=None if self.sequences is None else self.sequences.take(order),
         )

@@ -1,1 +1,5 @@
 """The MLflow store. No other package imports MLflow."""
+
+from dendrolab.runtime.environment import prepare_environment
+
+prepare_environment()

@@ -1,0 +1,56 @@
+"""Cache keys: a digest of some values and of the code that will work on them."""
+
+import hashlib
+import pickle
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+_PACKAGES = ("dendrolab", "dendrolab.flows", "dendrolab.tasks")
+_LIBRARIES = ("biopython", "matplotlib", "numba", "numpy", "rapidfuzz", "scikit-learn", "scipy")
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    return {name: version(name) for name in _LIBRARIES}
+
+
+@cache
+def code_version() -> str:
+    """Changes with any source file or template, and with any library that shapes a result."""
+    digest = hashlib.sha256(repr(library_versions()).encode())
+    for package in _PACKAGES:
+        for path in sorted(Path(import_module(package).__path__[0]).rglob("*.*")):
+            if path.suffix == ".py" or path.parent.name == "templates":
+                digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+class _ContentPickler(pickle.Pickler):
+    def persistent_id(self, value: Any) -> str | None:
+        if isinstance(value, set | frozenset):
+            # Their order differs from one process to the next.
+            return repr(sorted(map(repr, value)))
+        if hasattr(type(value), "method_settings"):
+            return repr(value.method_settings())
+        return None
+
+
+def content_digest(*values: object) -> str:
+    digest = hashlib.sha256()
+    pickler = _ContentPickler(
+        SimpleNamespace(write=digest.update),
+        protocol=5,
+        buffer_callback=lambda buffer: digest.update(buffer.raw()),
+    )
+    # With no memo, equal values give equal bytes whether or not they are one object.
+    pickler.fast = True
+    pickler.dump(values)
+    return digest.hexdigest()
+
+
+def cache_key(*values: object) -> str:
+    return content_digest(code_version(), *values)

@@ -1,0 +1,104 @@
+"""What turns a function into one of the product's flows."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar, get_type_hints
+
+from prefect import Flow
+from prefect.runtime import flow_run
+from threadpoolctl import threadpool_limits
+
+from dendrolab.core.outcome import FlowError, Outcome
+from dendrolab.core.record import Record
+from dendrolab.errors import ServiceError
+from dendrolab.runtime.cache import Cache
+from dendrolab.runtime.executors import Executor, start_executor
+from dendrolab.runtime.services import services
+from dendrolab.runtime.workspace import Workspace
+from dendrolab.settings import FlowSettings
+from dendrolab.tracking.tracker import Origin, Tracker
+
+Settings = TypeVar("Settings", bound=FlowSettings)
+
+
+@dataclass(frozen=True)
+class FlowContext:
+    tracker: Tracker
+    cache: Cache
+    executor: Executor
+
+
+_context: ContextVar[FlowContext] = ContextVar("flow_context")
+
+
+def context() -> FlowContext:
+    """The tracker, cache and executor of the flow that is running."""
+    return _context.get()
+
+
+def log_records(records: Iterable[Record]) -> None:
+    """Log each record as one MLflow run."""
+    for record in records:
+        context().tracker.log(record)
+
+
+class TrackedFlow(Flow[..., Outcome]):
+    """A Prefect flow that starts the services it needs.
+
+    Call it with a settings object, or with the settings as keywords. It raises `FlowError`, which
+    holds the outcome, if any part failed.
+    """
+
+    def __call__(self, settings: Any = None, **options: Any) -> Outcome:  # type: ignore[override]
+        if settings is None:
+            settings = get_type_hints(self.fn)["settings"].from_options(options)
+        elif options:
+            raise TypeError("give either a settings object or keywords, not both")
+        with services(settings.workspace):
+            return super().__call__(settings)
+
+
+def tracked_flow(function: Callable[[Settings], Outcome]) -> TrackedFlow:
+    @wraps(function)
+    def body(settings: Settings) -> Outcome:
+        with (
+            services(settings.workspace) as started,
+            start_executor(settings.executor, settings.threads) as executor,
+            threadpool_limits(settings.threads),
+        ):
+            origin = Origin(
+                flow=settings.flow_name(),
+                flow_run_id=str(flow_run.id),
+                owner=started.owner,
+                settings=settings.model_dump(mode="json", exclude={"workspace", "force"}),
+                folder=_portable_folder(started.workspace),
+            )
+            tracker = Tracker(started.store, settings.experiment, origin)
+            cache = Cache(started.workspace, force=settings.force)
+            token = _context.set(FlowContext(tracker, cache, executor))
+            try:
+                outcome = function(settings)
+            except ServiceError:
+                raise
+            except Exception as error:
+                tracker.log_failure(Record(origin.flow), error)
+                raise
+            finally:
+                _context.reset(token)
+        if outcome.failures:
+            raise FlowError(outcome)
+        return outcome
+
+    return TrackedFlow(body, name=function.__name__.removesuffix("_flow"), persist_result=False)
+
+
+def _portable_folder(workspace: Workspace) -> str:
+    """The current folder, named so that it moves along with a workspace that holds it."""
+    here = Path.cwd()
+    return (
+        os.path.relpath(here, workspace.root) if here.is_relative_to(workspace.root) else str(here)
+    )

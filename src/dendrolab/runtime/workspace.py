@@ -1,0 +1,25 @@
+"""Where a workspace keeps things."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """`mlruns/` is the record of every run. `.dendrolab/` can be deleted at the cost of speed
+    and of Prefect's history."""
+
+    root: Path
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "root", Path(self.root).resolve())
+
+    @property
+    def mlruns(self) -> Path:
+        return self.root / "mlruns"
+
+    def state(self, name: str) -> Path:
+        """A folder for the program's own use, made if need be."""
+        folder = self.root / ".dendrolab" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder

@@ -1,0 +1,15 @@
+"""The names of the tags on logged runs. Stores hold them, so they do not change."""
+
+FLOW = "dendrolab.flow"
+FLOW_RUN = "prefect.flow_run_id"
+OWNER = "dendrolab.process"
+FORMAT = "dendrolab.format"
+CAUSE = "dendrolab.cause"
+KIND = "dendrolab.kind"
+SERIES = "dendrolab.series"
+SOURCE = "dendrolab.source"
+DIGEST = "dendrolab.sha256"
+PREVIOUS = "dendrolab.previous_run"
+
+FORMAT_VERSION = "1"
+SETTINGS_FILE = "settings.json"
