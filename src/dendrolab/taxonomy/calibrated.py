@@ -1,0 +1,87 @@
+"""The chance that a name is right, learned rank by rank from the reference alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from dendrolab.core.arrays import Floats, Mask
+from dendrolab.taxonomy.batches import map_batches
+from dendrolab.taxonomy.calls import Calls
+from dendrolab.taxonomy.evidence import Evidence, gather_evidence
+from dendrolab.taxonomy.index import Packed, pack
+from dendrolab.taxonomy.indexed import Indexed
+from dendrolab.taxonomy.probes import Probe, allowed_records, draw_probes
+
+_INVERSE_PENALTY = 0.1
+_PRODUCT_SCALE = 0.3  # Holds products of features back more than the features themselves.
+
+
+class Scale(NamedTuple):
+    """The range, mean and spread of each feature among the probes."""
+
+    low: Floats
+    high: Floats
+    mean: Floats
+    spread: Floats
+
+    def terms(self, features: Floats) -> Floats:
+        """The standardised features and their products; nothing is extrapolated."""
+        plain = (np.clip(features, self.low, self.high) - self.mean) / self.spread
+        first, second = np.triu_indices(plain.shape[1])
+        return np.hstack([plain, _PRODUCT_SCALE * plain[:, first] * plain[:, second]])
+
+
+class RankModel(NamedTuple):
+    """A logistic regression, held as plain numbers so that using it needs only NumPy."""
+
+    scale: Scale
+    coefficients: Floats
+    intercept: float
+
+    def chance(self, features: Floats) -> Floats:
+        # A matrix product would round differently with a query's place in its batch.
+        logits = (self.scale.terms(features) * self.coefficients).sum(axis=1) + self.intercept
+        chances: Floats = (1 + np.tanh(logits / 2)) / 2
+        return chances
+
+
+Calibration = tuple[RankModel, ...]
+
+
+def calibrate(indexed: Indexed, *, seed: int, threads: int | None = None) -> Calibration:
+    def examine(batch: Sequence[Probe]) -> Evidence:
+        allowed = np.array([allowed_records(probe, len(indexed.reference)) for probe in batch])
+        return gather_evidence(pack([probe.residues for probe in batch]), indexed, allowed)
+
+    probes = draw_probes(indexed, seed=seed)
+    evidence = Evidence(*map_batches(examine, probes, threads=threads))
+    right = indexed.taxa[evidence.records] == indexed.taxa[[probe.source for probe in probes]]
+    proposed = indexed.named[evidence.records] & (evidence.strands != 0)[:, None]
+    weights = np.array([probe.weight for probe in probes])[:, None] * proposed
+    return tuple(
+        _fit(evidence.features[:, rank], right[:, rank], weights[:, rank])
+        for rank in range(right.shape[1])
+    )
+
+
+def _fit(features: Floats, right: Mask, weights: Floats) -> RankModel:
+    from sklearn.linear_model import LogisticRegression
+
+    spread = np.maximum(features.std(axis=0), 0.1)
+    scale = Scale(features.min(axis=0), features.max(axis=0), features.mean(axis=0), spread)
+    # Half an average probe of each outcome gives a rank with one taxon, or none, an answer too.
+    terms = scale.terms(np.vstack([features, scale.mean, scale.mean]))
+    model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky")
+    model.fit(terms, np.append(right, [False, True]), np.append(weights, [0.5, 0.5]))
+    return RankModel(scale, model.coef_[0], float(model.intercept_[0]))
+
+
+def calibrated(queries: Packed, indexed: Indexed, calibration: Calibration) -> Calls:
+    records, strands, features = gather_evidence(queries, indexed)
+    chances = [model.chance(features[:, rank]) for rank, model in enumerate(calibration)]
+    # A rank without a name makes no claim, so it must not hold back the ranks below it.
+    confidence = np.minimum.accumulate(
+        np.where(indexed.named[records], np.transpose(chances), 1), 1
+    )
+    return Calls(records, confidence.round(3) * (strands != 0)[:, None], strands)
