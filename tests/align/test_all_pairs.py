@@ -156,6 +156,7 @@ def test_bit_scores_self_scores_and_lengths():
         bits(PROTEIN.score(a, a) for a in residues), rel=1e-6
     )
     assert np.array_equal(scores.self_scores, self_scores(named(residues)))
+    assert scores.sequences.residues == tuple(residues)
     assert scores.lengths.tolist() == list(map(len, residues))
 
 

@@ -89,7 +89,8 @@ def score_between(
                 bits[np.ix_(block.queries, block.subjects - len(rows))] = scheme.bits(raw)
             else:
                 bits[np.ix_(block.subjects, block.queries - len(rows))] = scheme.bits(raw.T)
-    return bits[np.ix_(positions(queries.residues, rows), positions(subjects.residues, columns))]
+    bits = bits[positions(queries.residues, rows)]
+    return bits.take(positions(subjects.residues, columns), axis=1)
 
 
 def self_scores(sequences: Sequences) -> Floats:

@@ -61,7 +61,7 @@ class Aligner:
         return np.diff(np.cumsum(np.append(0, by_letter[codes]))[starts])
 
     def _fill(self, queries: Ints, subjects: Ints, scores: Raw) -> Raw:
-        slots = np.arange(len(subjects))
+        slots: Ints = np.arange(len(subjects))
         if self._suits_8_bits(queries, subjects, scores):
             self._by_lanes(np.int8, queries, subjects, slots, scores)
             slots = _alike_together(scores == PENDING)

@@ -35,7 +35,7 @@ class AlignedPairs:
         # Copies of a sequence pair at its self score, which may need a wider type.
         narrow = self.self_values[chosen[repeated]].max(initial=0) < 2**16
         raw: Ints = take_pairs(self.values if narrow else self.values.astype(np.int32), chosen)
-        for item in repeated:
+        for item in repeated.tolist():
             copies = item + 1 + np.flatnonzero(chosen[item + 1 :] == chosen[item])
             raw[pair_index(len(chosen), item, 0) + copies] = self.self_values[chosen[item]]
         return raw
@@ -45,7 +45,9 @@ class AlignedPairs:
         bits = self.scheme.bits
         own = self.self_values[positions(sequences.residues, self.residues)]
         lengths = np.array([len(residues) for residues in sequences.residues])
-        return Scores(sequences.ids, bits(self.raw(sequences)), bits(own), lengths)
+        return Scores(
+            sequences.ids, bits(self.raw(sequences)), bits(own), lengths, sequences=sequences
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

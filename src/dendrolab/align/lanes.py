@@ -110,7 +110,11 @@ def _sweep(
     side: Ints,
     top: Ints,
 ) -> Any:
-    """The best score in each lane. `side` and `top` carry (score, gap score) across the edges."""
+    """The best score in each lane.
+
+    As in Gotoh's recurrence, h is a cell's score, e a gap going down and f one going across; m is
+    the score of a match. `top` carries (h, e) between row tiles, and `side` (h, f) between strips.
+    """
     best = zero
     for index in range(2 * STRIP * strips):
         store(top, index, zero)
@@ -131,13 +135,15 @@ def _sweep(
                 at = (strip * letters + query[np.uint64(first_row + row)]) * STRIP
                 m0, m1 = add(diagonal, load(profile, at)), add(h0, load(profile, at + 1))
                 m2, m3 = add(h1, load(profile, at + 2)), add(h2, load(profile, at + 3))
-                diagonal, f = load(side, 2 * row), load(side, 2 * row + 1)
+                diagonal = load(side, 2 * row)
+                f = diagonal if gaps is None else load(side, 2 * row + 1)
                 h0, e0, f, best = _cell(m0, e0, f, best, gaps)
                 h1, e1, f, best = _cell(m1, e1, f, best, gaps)
                 h2, e2, f, best = _cell(m2, e2, f, best, gaps)
                 h3, e3, f, best = _cell(m3, e3, f, best, gaps)
                 store(side, 2 * row, h3)
-                store(side, 2 * row + 1, f)
+                if gaps is not None:
+                    store(side, 2 * row + 1, f)
             for offset, vector in enumerate((h0, e0, h1, e1, h2, e2, h3, e3)):
                 store(top, edge + offset, vector)
     return best

@@ -5,7 +5,7 @@ width. Arrays are flat, and `load` and `store` count in whole vectors.
 """
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from llvmlite import ir
@@ -17,20 +17,21 @@ from numpy.typing import NDArray
 from dendrolab.core.arrays import Ints
 from dendrolab.parallel import Function
 
-_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_CHOSEN = vars(config)["CPU_FEATURES"]
+_FEATURES = codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN
 
 # LLVM splits a vector that is wider than the CPU's, but too wide a one runs out of registers.
 VECTOR_BYTES = 64 if "+avx512bw" in _FEATURES else 32 if "+avx2" in _FEATURES else 16
 
 
-class Vector(types.Type):  # type: ignore[misc]
+class Vector(types.Type):
     def __init__(self, element: Any) -> None:
         self.element = element
-        super().__init__(f"Vector({element})")
+        super().__init__(f"Vector({element})")  # type: ignore[no-untyped-call]
 
 
 @register_model(Vector)
-class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         bits = vector.element.bitwidth
         super().__init__(manager, vector, ir.VectorType(ir.IntType(bits), VECTOR_BYTES * 8 // bits))
@@ -128,7 +129,7 @@ def score_range(width: type[np.signedinteger]) -> tuple[int, int]:
 
 def inlined(function: Function) -> Function:
     """Marks a part of a kernel, which may take and return vectors."""
-    return cast(Function, register_jitable(forceinline=True, error_model="numpy")(function))
+    return register_jitable(forceinline=True, error_model="numpy")(function)
 
 
 @inlined

@@ -24,7 +24,7 @@ class Comparison:
     def by_rows(self, count: int, rows: Callable[[range], Iterable[Floats]]) -> Floats:
         """A condensed matrix from `rows`, which gives each item's distances to all later items."""
         values = np.empty(pair_count(count))
-        step = min(1 + count // 64, 64)
+        step = min(1 + count // 16, 64)
 
         def fill(first: int) -> None:
             start = len(values) - pair_count(count - first)
