@@ -73,7 +73,7 @@ def test_a_node_takes_the_one_cluster_below_it(clusters, seed):
 
 def test_a_small_dendrogram_names_its_leaves_in_order():
     tree = random_tree(10)
-    support = np.append(np.full(8, np.nan), 0.87)
+    support = np.append(np.full(8, 0.87), np.nan)
     partition = Partition(tree.ids, tree.cut(3))
     tree = Tree(tuple(f"leaf {name}" for name in tree.ids), tree.linkage_matrix)
     labels = {"family": {"leaf 1": "kinase"}}

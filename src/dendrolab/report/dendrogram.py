@@ -143,13 +143,12 @@ def _cluster_names(layout: Layout, strip: Strip, down: Scale) -> Sequence[tuple[
 def _write_support(
     drawing: Drawing, layout: Layout, support: Floats, across: Scale, down: Scale
 ) -> None:
-    """From the root down, wherever a number has room."""
-    merges = len(layout.order) + np.flatnonzero(np.isfinite(support))[::-1]
-    tall = down(layout.end[merges] * 1.0) - down(layout.first[merges] * 1.0) >= 14
-    taken: list[tuple[float, float]] = []
-    for node in merges[tall]:
-        x, y = across(layout.height[node]) - 3, down(layout.position[node]) - 6
-        if all(abs(x - other_x) > 20 or abs(y - other_y) > 10 for other_x, other_y in taken):
-            taken.append((x, y))
-            share = support[node - len(layout.order)]
-            drawing.text(x, y, f"{100 * share:.0f}", anchor="end", size=9, fill=MUTED)
+    """On the branches that have room for a number."""
+    count = len(layout.order)
+    parents = np.full(len(layout.height), len(layout.height) - 1)
+    parents[layout.children] = np.arange(count, len(parents))[:, np.newaxis]
+    x, y = across(layout.height), down(layout.position)
+    roomy = (x - x[parents] >= 18) & ((layout.end - layout.first) * (down(1) - down(0)) >= 20)
+    for merge in np.flatnonzero(roomy[count:] & np.isfinite(support)):
+        node, share = count + merge, f"{100 * support[merge]:.0f}"
+        drawing.text(x[node] - 3, y[node] - 6, share, anchor="end", size=9, fill=MUTED)

@@ -116,9 +116,9 @@ def _disagreements(analysis: Analysis, levels: Mapping[str, Level]) -> Iterator[
             level = max([headline, *levels.values()], key=lambda level: level.scores[score])
             reasons = _out_of_place(level, label_of)
             summary = (
-                f"The “{column}” labels disagree with the groups for "
-                f"{counted(len(reasons), noun_of(analysis))}. They match the {level.name} level "
-                f"best, with an adjusted Rand index of {level.scores[score]:.2f}."
+                f"The column “{column}” matches the {level.name} level best (adjusted Rand index "
+                f"{level.scores[score]:.2f}), and disagrees with it for "
+                f"{counted(len(reasons), noun_of(analysis))}."
             )
             yield "labels", summary, reasons
 

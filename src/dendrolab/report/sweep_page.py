@@ -44,6 +44,7 @@ def sweep_page(
         flags=flags,
         levels=list(levels.values()),
         headline=headline,
+        description_of=dict(zip(answer.tree.ids, descriptions, strict=True)),
         label_strips=strips,
         label_scores=_label_scores(analysis, levels),
         heatmap=heatmap,

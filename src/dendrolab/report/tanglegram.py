@@ -25,7 +25,7 @@ def tanglegram(left: Tree, right: Tree, *, titles: tuple[str, str]) -> bytes:
     count = len(left)
     drawing = Drawing(
         "Tanglegram",
-        f"{count:,} of {total:,} leaves are in both trees. Orange lines mark the fewest leaves that "
+        f"{count:,} of {total:,} leaves are in both trees. Orange lines mark the fewest that "
         "must move for the two orders to agree.",
     )
     names = [shorten(name, 30) for name in left.ids] if count <= MOST_NAMED_LEAVES else []

@@ -79,8 +79,9 @@ def _named_groups(level: Level) -> str:
 
 
 def _left_out(count: int, unrelated: int) -> str:
-    subject = "The other one is" if count == 1 else f"The other {count:,} are"
-    return f"{subject} {'unrelated to anything here' if count == unrelated else 'in no group'}."
+    subject, looks, be = ("one", "looks", "is") if count == 1 else (f"{count:,}", "look", "are")
+    state = f"{looks} unrelated to anything here" if count == unrelated else f"{be} in no group"
+    return f"The other {subject} {state}."
 
 
 def _confidence(level: Level, noun: str) -> str:

@@ -3,7 +3,8 @@ const element = (id) => document.getElementById(id);
 const data = JSON.parse(element("data").textContent);
 const count = data.ids.length;
 const { ink: INK, muted: MUTED, rule: RULE } = data.colours;
-const HIGHLIGHT = "#ffe566";
+const HIGHLIGHT = "#ffec8a";
+const CURRENT_MATCH = "#ffc94d";
 const MOST_LISTED = 6;
 
 const state = {

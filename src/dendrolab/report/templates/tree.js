@@ -1,7 +1,7 @@
 // The zoomable dendrogram. Nodes 0 to count - 1 are the leaves; merges follow, the root last.
 const tree = element("tree");
 const strips = [...data.levels, ...data.labels];
-const TOP = 70;
+const TOP = 76;
 const BOTTOM = 38;
 const STRIP = 18;
 const LINE = 11;
@@ -102,21 +102,14 @@ function drawBranches(pen, top, xOf) {
     const children = childrenOf(node);
     const [upper, lower] = children.map((child) => start + position[child] * scale);
     pen.fillRect(x - thickness / 2, upper, thickness, lower - upper);
-    if (tall > 2 * LINE && data.support[node - count] !== null) supported.push([node, x, y]);
+    const support = data.support[node - count];
+    if (support !== null && tall > 2 * LINE && x - parentX > 24) supported.push([support, x, y]);
     for (const child of children) {
       if (endRow[child] > state.first && firstRow[child] < state.end) pending.push([child, x]);
     }
   }
-  drawSupport(pen, supported);
-}
-
-function drawSupport(pen, nodes) {
-  const taken = [];
-  for (const [node, x, y] of nodes) {
-    if (taken.some(([left, up]) => Math.abs(left - x) < 26 && Math.abs(up - y) < LINE)) continue;
-    taken.push([x, y]);
-    const text = Math.round(100 * data.support[node - count]);
-    write(pen, text, x - 3, Math.max(y - 7, TOP + 7), { colour: MUTED, align: "right" });
+  for (const [support, x, y] of supported) {
+    write(pen, Math.round(100 * support), x - 3, y - 7, { colour: MUTED, align: "right" });
   }
 }
 
@@ -130,8 +123,8 @@ function drawStrip(pen, strip, x) {
 
 function drawMatches(pen, left, right) {
   const [scale, start] = [rowHeight(), yOf(0)];
-  pen.fillStyle = HIGHLIGHT;
   for (const item of state.matches) {
+    pen.fillStyle = item === state.matches[state.current] ? CURRENT_MATCH : HIGHLIGHT;
     pen.fillRect(left, start + item * scale, right - left, Math.max(scale, 2));
   }
 }
