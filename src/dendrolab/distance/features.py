@@ -143,9 +143,7 @@ def _most_variable(features: Features, count: int) -> Features:
         return features
     kept = np.zeros(total, dtype=np.bool_)
     kept[np.argsort(-np.nanvar(features.values, axis=0), kind="stable")[:count]] = True
-    return _keep(
-        features, kept, f"Only the {count:,} most variable of {total:,} features are used."
-    )
+    return _keep(features, kept, f"Kept the {count:,} most variable of {total:,} features.")
 
 
 def _standardised(features: Features) -> Features:

@@ -48,9 +48,9 @@ def pair_sums(
     return values
 
 
-def euclidean(points: Floats) -> Floats:
+def euclidean(points: Floats, dtype: DTypeLike = np.float64) -> Floats:
     """Condensed Euclidean distances between the rows, on one thread."""
-    return pair_sums(points, SQUARES, finish=np.sqrt, threads=1)
+    return pair_sums(points, SQUARES, finish=np.sqrt, dtype=dtype, threads=1)
 
 
 def by_axis(points: Floats) -> Floats:

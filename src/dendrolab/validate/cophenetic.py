@@ -17,7 +17,7 @@ from dendrolab.parallel import kernel
 
 
 def cophenetic_correlation(tree: Tree, d: Dissimilarity | ArrayLike) -> float:
-    """Pearson's r between the tree and `d`, whose items are in the same order; NaN if one is flat."""
+    """Pearson's r between the tree and `d`, with items in the same order; NaN if one is flat."""
     d = as_dissimilarity(d)
     if len(d) != len(tree):
         raise InputError(f"the tree has {len(tree):,} leaves but there are {len(d):,} items")

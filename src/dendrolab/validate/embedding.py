@@ -1,6 +1,9 @@
 """Coordinates for items that have only dissimilarities."""
 
+from threading import Lock
+
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dendrolab.cluster.rows import read_row
 from dendrolab.core.arrays import Floats, Ints
@@ -9,6 +12,9 @@ from dendrolab.core.dissimilarity import Dissimilarity
 LANDMARKS = 400
 # Smaller eigenvalues, relative to the largest, are rounding error.
 _NEGLIGIBLE = 1e-10
+# Where axes tie, which ones LAPACK finds depends on its thread count, so it gets one thread. That
+# setting is global: the lock keeps one call from undoing it during another.
+_LAPACK = Lock()
 
 
 def principal_coordinates(d: Dissimilarity, dimensions: int, *, seed: int = 0) -> Floats:
@@ -25,12 +31,23 @@ def principal_coordinates(d: Dissimilarity, dimensions: int, *, seed: int = 0) -
     squares **= 2
     squares -= squares[:, landmarks].mean(axis=1, keepdims=True)
     squares -= squares.mean(axis=0)
-    spreads, axes = np.linalg.eigh(-squares[:, landmarks] / 2)
-    kept = np.flatnonzero(spreads > _NEGLIGIBLE * spreads[-1])[::-1][:dimensions]
     points = np.zeros((len(d), dimensions))
-    points[:, : len(kept)] = squares.T @ (axes[:, kept] / (-2 * np.sqrt(spreads[kept])))
+    with _LAPACK, threadpool_limits(1, user_api="blas"):
+        spreads, axes = np.linalg.eigh(-squares[:, landmarks] / 2)
+        kept = np.flatnonzero(spreads > _NEGLIGIBLE * spreads[-1])[::-1][:dimensions]
+        points[:, : len(kept)] = squares.T @ (axes[:, kept] / (-2 * np.sqrt(spreads[kept])))
     # An axis has no sign of its own, so its longer tail is made the positive one.
     return np.where(points.max(axis=0) < -points.min(axis=0), -points, points)
+
+
+def principal_extents(points: Floats) -> Floats:
+    """How far the points reach along each of their principal axes."""
+    # Subtracting a point first leaves identical points at exactly 0.
+    shifted = points - points[0]
+    with _LAPACK, threadpool_limits(1, user_api="blas"):
+        scores, scales, _ = np.linalg.svd(shifted - shifted.mean(axis=0), full_matrices=False)
+    extents: Floats = np.ptp(scores, axis=0) * scales
+    return extents
 
 
 def sample_items(items: int, most: int, seed: int) -> Ints:

@@ -21,7 +21,7 @@ from dendrolab.errors import InputError
 from dendrolab.parallel import parallel_map
 from dendrolab.results import Method
 from dendrolab.validate.cluster_sums import within_spread
-from dendrolab.validate.embedding import principal_coordinates, sample_items
+from dendrolab.validate.embedding import principal_coordinates, principal_extents, sample_items
 
 MOST_ITEMS = 1000
 DIMENSIONS = 20
@@ -106,12 +106,15 @@ def gap_reference(
     else:
         points = metric_coordinates(features.take(sample), wanted[0].metric)
         space = "the features"
-    widths = _box(points)
+    # The references stay on the principal axes: turning them back would change no distance.
+    widths = principal_extents(points)
     ids, ks = d.ids[: len(sample)], curve_ks(len(d), max_k)
+    # One precision throughout spares compiling every kernel twice.
+    precision = d.values.dtype
 
     def spreads(number: int) -> list[Floats]:
         uniform = np.random.default_rng((seed, number + 1)).random((len(ids), len(widths))) * widths
-        between = Dissimilarity(ids, euclidean(uniform))
+        between = Dissimilarity(ids, euclidean(uniform, precision))
         problem = Problem(between, uniform, ks, seed, max_iterations=max_iterations)
         return [within_spread(between.values, solve(problem, *how)[1]) / 2 for how in recipes]
 
@@ -121,18 +124,10 @@ def gap_reference(
     which = f" of a seeded sample of {len(sample):,} items" if len(sample) < len(d) else ""
     return GapReference(
         sample,
-        euclidean(points),
+        euclidean(points, precision),
         {recipe: table[:, column] for column, recipe in enumerate(recipes)},
         f"{space}{which}, against {references} uniform references in the principal axes' box",
     )
-
-
-def _box(points: Floats) -> Floats:
-    """The data's extent along each principal axis. Turning the box back would change no distance."""
-    shifted = points - points[0]
-    scores, scales, _ = np.linalg.svd(shifted - shifted.mean(axis=0), full_matrices=False)
-    widths: Floats = np.ptp(scores, axis=0) * scales
-    return widths
 
 
 def _recipe(method: Method) -> tuple[str, str]:
