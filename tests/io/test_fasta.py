@@ -27,7 +27,8 @@ CLEAN = ">007 first one\nMKTAYIAKQR\nQISFVKSHF\n>Müller\nMKVLEEPF\n"
         "; a comment\n# another\n" + CLEAN.replace("SHF", "SHF*").replace("LEE", "L--E.E"),
         CLEAN.replace("MKTAYIAKQR\nQ", "   1 MKTAY IAKQR 10\n  11 Q"),
         gzip.compress(CLEAN.encode()),
-        "@007 first one\nMKTAYIAKQRQISFVKSHF\n+\n@IIIIIIII\n+IIIIIIIII\n@Müller\nMKVLEEPF\n+\nIIIIIIII",
+        "@007 first one\nMKTAYIAKQRQISFVKSHF\n+\n@IIIIIIII\n+IIIIIIIII\n"
+        "@Müller\nMKVLEEPF\n+\nIIIIIIII",
     ],
 )
 def test_files_as_people_save_them(write, content):

@@ -34,11 +34,20 @@ def align(request):
     return lambda sequences: blastp_hits(sequences).scores()
 
 
-@pytest.mark.slow
-def test_pitfall_01_no_hit_limit(write, align):
-    scores = align(read_fasta(write(fasta({f"s{number}": S for number in range(1, 601)}))))
+def test_pitfall_01_no_hit_limit(write):
+    scores = score_all(read_fasta(write(fasta({f"s{number}": S for number in range(600)}))))
     assert scores.self_scores.all()
     assert not score_dissimilarity(scores, "study").values.any()
+
+
+@pytest.mark.slow
+def test_pitfall_01_no_hit_limit_in_blastp(write):
+    """One query with 510 relatives shows the limit, in far less time than 600 copies."""
+    program("blastp")
+    letters = np.random.default_rng(0).choice(list("ACDEFGHIKLMNPQRSTVWY"), (510, 18))
+    parts = {f"s{number}": "".join(row) for number, row in enumerate(letters)}
+    hits = blastp_hits(read_fasta(write(fasta({"whole": "".join(parts.values()), **parts}))))
+    assert np.count_nonzero(hits.queries == 0) == 511
 
 
 def test_pitfall_01_a_cut_table_is_flagged(write):

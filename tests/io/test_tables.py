@@ -120,6 +120,12 @@ def test_measurements_are_not_taken_for_names_nor_coordinates_for_samples(write)
     assert read_input(write(counts)).values.tolist() == [[7, 8], [0, 1]]
 
 
+def test_values_can_be_kept_sparse(write):
+    table = read_table(write("id,x,y\na,0,2\nb,0,0\nc,3,0\n"))
+    values = columns.read_columns(table, text=[0], numbers=[1, 2], sparse=True).values
+    assert (values.nnz, values.toarray().tolist()) == (2, [[0, 2], [0, 0], [3, 0]])
+
+
 def test_a_long_table_equals_pandas(tmp_path):
     values = np.random.default_rng(0).normal(size=(700, 30)) * 1e-3
     pd.DataFrame(values).add_prefix("s").to_csv(tmp_path / "table.csv")

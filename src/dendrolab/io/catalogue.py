@@ -33,6 +33,11 @@ class Entry:
     first: int | None = None
     levels: Sequence[dict[str, Any]] = ()
 
+    @property
+    def files(self) -> list[str]:
+        """The sequences, then any label files."""
+        return [self.file, *(level["file"] for level in self.levels if "file" in level)]
+
 
 @cache
 def _contents() -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Whole columns of a table, as arrays."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -34,20 +35,22 @@ class Columns:
 
 
 def read_columns(
-    table: Table, *, text: Sequence[int], numbers: Sequence[int], ragged: bool = False
+    table: Table,
+    *,
+    text: Sequence[int],
+    numbers: Sequence[int],
+    ragged: bool = False,
+    sparse: bool = False,
 ) -> Columns:
-    """Read the `text` columns as identifiers and the `numbers` columns as floats."""
-    large = Path(table.path).stat().st_size >= ARROW_FROM_BYTES
-    if large and table.delimiter not in (None, " "):
-        try:
-            columns = _joined(_arrow_blocks(table, text, numbers))
-        except (ValueError, OSError):
-            # Arrow takes only regular tables. The row reader takes the rest, or names the line.
-            pass
-        else:
-            if "" not in columns.names and not np.isinf(columns.values).any():
-                return columns
-    return _joined(_row_blocks(table, text, numbers, ragged))
+    """Read the `text` columns as identifiers and the `numbers` columns as floats.
+
+    With `sparse`, the values are a SciPy `csr_array` of float32 and are never all held dense.
+    """
+    if Path(table.path).stat().st_size >= ARROW_FROM_BYTES and table.delimiter not in (None, " "):
+        # Arrow takes only regular tables. The row reader takes the rest, or names the line.
+        with suppress(ValueError, OSError):
+            return _joined(_arrow_blocks(table, text, numbers), sparse)
+    return _joined(_row_blocks(table, text, numbers, ragged), sparse)
 
 
 def check_row_names(table: Table, column: int, names: Sequence[str]) -> None:
@@ -58,7 +61,10 @@ def check_row_names(table: Table, column: int, names: Sequence[str]) -> None:
             note_line(lines, cells[column], line, table.path)
 
 
-def _joined(blocks: Iterator[_Block]) -> Columns:
+def _joined(blocks: Iterator[_Block], sparse: bool) -> Columns:
+    if sparse:
+        from scipy.sparse import csr_array, vstack
+
     known: dict[str, int] = {}
     codes, values = [], []
     for texts, block in blocks:
@@ -67,8 +73,9 @@ def _joined(blocks: Iterator[_Block]) -> Columns:
             numbered = [known.setdefault(name, len(known)) for name in names]
             recoded[column] = np.array(numbered)[positions]
         codes.append(recoded)
-        values.append(block)
-    return Columns(tuple(known), np.concatenate(codes, axis=1), np.concatenate(values))
+        values.append(csr_array(block.astype(np.float32)) if sparse else block)
+    stacked = vstack(values, format="csr") if sparse else np.concatenate(values)
+    return Columns(tuple(known), np.concatenate(codes, axis=1), stacked)
 
 
 def _row_blocks(
@@ -118,5 +125,8 @@ def _arrow_blocks(table: Table, text: Sequence[int], numbers: Sequence[int]) -> 
                 )
                 for column in map(batch.column, range(len(text)))
             ]
-            values = batch.select(range(len(text), len(types))).to_tensor(null_to_nan=True)
-            yield texts, values.to_numpy()
+            numeric = batch.select(range(len(text), len(types)))
+            values = numeric.to_tensor(null_to_nan=True).to_numpy()
+            if np.isinf(values).any() or any("" in names for names, _ in texts):
+                raise ValueError("an infinite value or a row without a name")
+            yield texts, values

@@ -35,15 +35,16 @@ def read_dataset(
     first: int | None = None,
     way: Way = "max",
     cluster: Axis | None = None,
+    catalogued: bool = False,
 ) -> Dataset:
     """Read a file or a catalogued data set with its labels. The options are `read_input`'s.
 
-    A file wins over a catalogue name, and `labels` replace the catalogue's.
+    A file wins over a catalogue name, unless `catalogued`. `labels` replace the catalogue's.
     """
     path, entry = Path(source), None
-    if not path.is_file() and catalogue.is_catalogued(str(source)):
+    if catalogued or (not path.is_file() and catalogue.is_catalogued(str(source))):
         entry = catalogue.entry(str(source))
-        path, ids, first = catalogue.fetch(entry.file)[0], ids or entry.ids, first or entry.first
+        path, ids, first = catalogue.fetch(*entry.files)[0], ids or entry.ids, first or entry.first
     labelled = set(chain(*read_table(labels, header=False).columns())) if labels else ()
     data = read_input(
         path, kind=kind, ids=ids or "full", first=first, way=way, cluster=cluster, labelled=labelled

@@ -10,15 +10,21 @@ MAX_MATRIX_ITEMS = 100_000
 
 def check_matrix_fits(source: object, items: int, *, squares: float) -> None:
     """Refuse `items` if that many square float64 matrices of them would not fit in memory."""
-    import psutil
-
     if items > MAX_MATRIX_ITEMS:
         raise TooLargeError(
             f"{source}: {items:,} items are past the limit of {MAX_MATRIX_ITEMS:,} for a matrix"
         )
-    needed, available = squares * 8 * items**2, psutil.virtual_memory().available
-    if needed > available:
+    what = f"{source}: a matrix of {items:,} items"
+    check_memory(what, squares * 8 * items**2, "use fewer items or a larger machine")
+
+
+def check_memory(what: str, needed_bytes: float, way_out: str) -> None:
+    """Refuse a job that needs more memory than is free."""
+    import psutil
+
+    free = psutil.virtual_memory().available
+    if needed_bytes > free:
         raise TooLargeError(
-            f"{source}: a matrix of {items:,} items needs {needed / 2**30:.1f} GiB and "
-            f"{available / 2**30:.1f} GiB are free; use fewer items or a larger machine"
+            f"{what} needs about {needed_bytes / 2**30:.1f} GiB and {free / 2**30:.1f} GiB are "
+            f"free; {way_out}"
         )
