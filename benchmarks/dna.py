@@ -1,7 +1,7 @@
 """Edit distances between the 311 genes, against RapidFuzz, on one core and with warm kernels.
 
 RapidFuzz's `cdist` is given the same list twice, so that it computes each pair once. All 48,205
-distances must be equal. At unit costs dendrolab itself calls RapidFuzz, so that row is its overhead.
+distances must be equal. At unit costs dendrolab calls RapidFuzz, so that row shows its overhead.
 """
 
 import numpy as np

@@ -143,6 +143,11 @@ def test_a_chromosome_is_refused():
         score_all(named(["ACGT", "A" * (LONGEST + 1)], "dna"))
 
 
+def test_too_many_sequences_are_refused_before_the_work():
+    with pytest.raises(TooLargeError, match="300,000 items"):
+        align_all(["MKT"] * 300_000)
+
+
 def test_bit_scores_self_scores_and_lengths():
     residues = [*families(6, 2, 3, 60), "XXXXMKXXXXXXXXXXXXWW", "X" * 20]
     scores = score_all(named(residues))
@@ -175,6 +180,13 @@ def test_ambiguity_codes_score_their_mean(code, score):
     pair = ["GATTCCAGGCTTA", f"GATTCC{code}GGCTTA"]
     assert align_all(named(pair, "dna")).tolist() == [24 + score]
     assert align_all(named([pair[0], reverse_complement(pair[1])], "dna")).tolist() == [24 + score]
+
+
+def test_dna_self_scores_skip_a_run_of_n():
+    residues = ["GATTACA", "GATTACA" + "N" * 30 + "CCA", "GATTNACA"]
+    raw = [14, 14, 12]
+    bits = [(0.625 * score - np.log(0.41)) / np.log(2) for score in raw]
+    assert self_scores(named(residues, "dna")) == pytest.approx(bits)
 
 
 @pytest.mark.parametrize("split", [0, 3, 70])

@@ -18,10 +18,11 @@ def hits_of(**records):
     return blastp_hits(Sequences(tuple(records), tuple(records.values())))
 
 
-@pytest.mark.slow
 def test_no_limit_cuts_the_hits():
-    hits = hits_of(**{f"s{number}": S[:20] for number in range(510)})
-    assert np.bincount(hits.queries).tolist() == [510] * 510
+    letters = np.random.default_rng(0).choice(list("ARNDCQEGHILKMFPSTWYV"), size=(520, 16))
+    pieces = {f"piece{number}": "".join(row) for number, row in enumerate(letters)}
+    hits = hits_of(whole="".join(pieces.values()), **pieces)
+    assert np.count_nonzero(hits.queries == 0) == 521
 
 
 def test_a_pair_with_several_hsps_has_one_row_with_the_best():

@@ -13,6 +13,7 @@ from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
+from dendrolab.io.limits import check_matrix_fits
 from dendrolab.parallel import Progress
 
 _GAPS_AND_SPACES = str.maketrans("", "", "-. \t\r\n")
@@ -38,6 +39,7 @@ def align_all(
     if not isinstance(sequences, Sequences):
         residues = tuple(str(text).translate(_GAPS_AND_SPACES) for text in sequences)
         sequences = Sequences(numbered_ids(len(residues)), residues)
+    check_matrix_fits("alignment", len(sequences), squares=0.4)
     raw = align_distinct(sequences, threads=threads, progress=progress).raw(sequences)
     return raw.astype(np.int32, copy=False)
 
@@ -50,6 +52,7 @@ def score_all(
     Proteins are scored as in `align_all`. DNA is aligned on both strands: a match scores 2, a
     mismatch -3, and a gap of length L costs 5 + 2L.
     """
+    check_matrix_fits("alignment", len(sequences), squares=0.6)
     return align_distinct(sequences, threads=threads, progress=progress).scores(sequences)
 
 
@@ -97,4 +100,4 @@ def self_scores(sequences: Sequences) -> Floats:
     """Each sequence's bit score against itself (float32)."""
     scheme = local_scheme(sequences.alphabet)
     aligner = Aligner(scheme, scheme.letters.encode(sequences.residues, sequences.ids))
-    return scheme.bits(aligner.self_scores(np.arange(len(sequences))))
+    return scheme.bits(aligner.self_scores())

@@ -30,6 +30,7 @@ class Aligner:
             codes = np.concatenate([codes, COMPLEMENT[codes[::-1]]])
         letters = int(codes.max(initial=0)) + 1
         self.scheme = scheme
+        self.count = len(encoded.lengths)
         self.encoded = Encoded(codes, starts)
         self.matrix = scheme.matrix[:letters, :letters].copy()
 
@@ -43,22 +44,21 @@ class Aligner:
             scores[queries[:, None] <= subjects] = 0
         if not self.scheme.both_strands:
             return self._fill(queries, subjects, scores)
-        reverse = len(self.encoded.starts) - 2 - queries
+        reverse = 2 * self.count - 1 - queries
         other_strand = self._fill(reverse, subjects, scores.copy())
         return np.maximum(self._fill(queries, subjects, scores), other_strand)
 
-    def self_scores(self, items: Ints) -> Ints:
-        """Each item's raw score against itself."""
-        matrix = self.matrix
-        scores = self._totals(matrix.diagonal())[items]
-        # No alignment beats one in which every letter has its best score, as all but X and N do.
-        for index in np.flatnonzero(scores < self._totals(matrix.max(axis=1, initial=0))[items]):
-            scores[index] = self.block(items[[index]], items[[index]])[0, 0]
+    def self_scores(self) -> Ints:
+        """Each sequence's raw score against itself."""
+        scores = self._totals(self.matrix.diagonal())
+        # No alignment beats one in which every letter has its best score; X and N fall short.
+        for item in np.flatnonzero(scores < self._totals(self.matrix.max(axis=1, initial=0))):
+            scores[item] = self.block(np.array([item]), np.array([item]))[0, 0]
         return scores
 
     def _totals(self, by_letter: Ints) -> Ints:
         codes, starts = self.encoded
-        return np.diff(np.cumsum(np.append(0, by_letter[codes]))[starts])
+        return np.diff(np.cumsum(np.append(0, by_letter[codes]))[starts[: self.count + 1]])
 
     def _fill(self, queries: Ints, subjects: Ints, scores: Raw) -> Raw:
         slots: Ints = np.arange(len(subjects))

@@ -82,7 +82,8 @@ class Plan:
                     scores.copy(), block.queries, block.subjects, block.triangle, count, values
                 )
         new = np.flatnonzero(self.known_at < 0)
-        own[new] = Aligner(self.scheme, self.encoded).self_scores(new)
+        encoded = self.scheme.letters.encode([self.residues[item] for item in new])
+        own[new] = Aligner(self.scheme, encoded).self_scores()
         return AlignedPairs(self.scheme, self.residues, values, own)
 
 

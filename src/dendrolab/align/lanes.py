@@ -23,7 +23,7 @@ PENDING = -1
 """Marks a score that is still to be computed."""
 
 STRIP = 4
-"""Columns of the alignment matrix that are kept in registers."""
+"""Columns of the alignment matrix that are kept in registers; `_sweep` spells them out."""
 
 TILE_ROWS = 256
 """Rows whose state stays in the first-level cache while the strips go past."""
@@ -42,7 +42,8 @@ def align_lanes(
 ) -> None:
     """Fill the pending `scores[:, slots]`, for at most a vector of slots, at `matrix`'s width.
 
-    Scores that saturate stay pending, as do rows with too few pending to be worth a vector.
+    `limits` is that width's `score_range`. Scores that saturate stay pending, as do rows with too
+    few pending to be worth a vector.
     """
     codes, starts = encoded
     lowest, saturated = limits
@@ -93,9 +94,9 @@ def _profile(matrix: Ints, columns: int, encoded: Encoded, subjects: Ints, slots
             if position < starts[subjects[slots[lane]] + 1]:
                 code = codes[position]
                 for letter in range(letters):
-                    profile[np.uint64((first + letter * STRIP) * lanes + lane)] = matrix[
-                        code, letter
-                    ]
+                    # An unsigned index spares numba's check for a negative one.
+                    at = np.uint64((first + letter * STRIP) * lanes + lane)
+                    profile[at] = matrix[code, letter]
     return profile
 
 

@@ -11,6 +11,7 @@ MATCH, MISMATCH, GAP = 2, 4, 5
 """Twice megablast's reward, penalty and cost of each gapped base, to make whole numbers."""
 
 LONGEST_QUERY = 32_000
+"""Bases in a query, or in a reference, that keep score and differences within 32 bits."""
 
 # A point is worth more than any count of differences, so one number holds both.
 _POINT = 2**14
@@ -25,10 +26,10 @@ def align_shortlist(query: Ints, codes: Ints, offsets: Ints, chosen: Ints) -> tu
     Reference i is `codes[offsets[i] : offsets[i + 1]]`. Codes 0 to 3 are A, C, G and T, and 4
     matches nothing. Only the given strand is aligned. Ties go to the fewest differences.
     """
-    if len(query) > LONGEST_QUERY:
-        raise TooLargeError(f"a query has {len(query):,} bases; the limit is {LONGEST_QUERY:,}")
     bounds = zip(offsets[chosen].tolist(), offsets[chosen + 1].tolist(), strict=True)
     pieces = [*(codes[start:end] for start, end in bounds), query]
+    if (longest := max(map(len, pieces))) > LONGEST_QUERY:
+        raise TooLargeError(f"a sequence has {longest:,} bases; the limit is {LONGEST_QUERY:,}")
     starts = np.cumsum([0, *map(len, pieces)], dtype=np.int64)
     encoded = Encoded(np.concatenate(pieces).astype(np.uint8, copy=False), starts)
     by_length = np.argsort(encoded.lengths[:-1])

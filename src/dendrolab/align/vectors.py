@@ -27,14 +27,15 @@ VECTOR_BYTES = 64 if "+avx512bw" in _FEATURES else 32 if "+avx2" in _FEATURES el
 class Vector(types.Type):
     def __init__(self, element: Any) -> None:
         self.element = element
-        super().__init__(f"Vector({element})")  # type: ignore[no-untyped-call]
+        super().__init__(f"Vector({element})")
 
 
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
         bits = vector.element.bitwidth
-        super().__init__(manager, vector, ir.VectorType(ir.IntType(bits), VECTOR_BYTES * 8 // bits))
+        lanes = ir.VectorType(ir.IntType(bits), VECTOR_BYTES * 8 // bits)
+        super().__init__(manager, vector, lanes)  # type: ignore[no-untyped-call]
 
 
 def _operation(definition: Callable[..., Any]) -> Callable[..., Any]:

@@ -10,6 +10,7 @@ from dendrolab.distance.comparison import Comparison, Measured
 from dendrolab.distance.edit import edit, edit_normalised
 from dendrolab.distance.kmers import kmer_distance
 from dendrolab.errors import InputError, unknown_choice
+from dendrolab.io.limits import check_matrix_fits
 from dendrolab.parallel import Progress
 
 SEQUENCE_METRICS: dict[str, Callable[[Sequences, Comparison], Measured]] = {
@@ -40,6 +41,7 @@ def sequence_dissimilarity(
         raise unknown_choice("metric", metric, SEQUENCE_METRICS)
     if len(sequences) < 2:
         raise InputError("at least two sequences are needed")
+    check_matrix_fits(f"the {metric} metric", len(sequences), squares=1)
     first_with: dict[str, int] = {}
     rows = sequences.aligned or sequences.residues
     firsts = [first_with.setdefault(row, item) for item, row in enumerate(rows)]
