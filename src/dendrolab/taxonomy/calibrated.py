@@ -67,13 +67,16 @@ def calibrate(indexed: Indexed, *, seed: int, threads: int | None = None) -> Cal
 
 def _fit(features: Floats, right: Mask, weights: Floats) -> RankModel:
     from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
 
     spread = np.maximum(features.std(axis=0), 0.1)
     scale = Scale(features.min(axis=0), features.max(axis=0), features.mean(axis=0), spread)
     # Half an average probe of each outcome gives a rank with one taxon, or none, an answer too.
     terms = scale.terms(np.vstack([features, scale.mean, scale.mean]))
     model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky")
-    model.fit(terms, np.append(right, [False, True]), np.append(weights, [0.5, 0.5]))
+    # Threads would only spin on so small a problem, and change its rounding.
+    with threadpool_limits(1):
+        model.fit(terms, np.append(right, [False, True]), np.append(weights, [0.5, 0.5]))
     return RankModel(scale, model.coef_[0], float(model.intercept_[0]))
 
 

@@ -4,6 +4,22 @@ import numpy as np
 
 from dendrolab.core.arrays import Ints
 from dendrolab.taxonomy.reference import Reference
+from dendrolab.taxonomy.settings import CrossvalSettings
+
+
+def plan_splits(reference: Reference, settings: CrossvalSettings) -> list[tuple[str, Ints]]:
+    """The test and the tested records of each split, which every method then shares."""
+    records, folds, seed = len(reference), settings.folds, settings.seed
+    splits = []
+    for test in settings.test:
+        if test == "folds":
+            parts = random_folds(records, folds=folds, replacement=settings.replacement, seed=seed)
+        elif test == "tenth":
+            parts = [np.arange(0, records, 10)]
+        else:
+            parts = removal_folds(reference, test, folds=folds, seed=seed)[: settings.removals]
+        splits += [(test, tested) for tested in parts if len(tested) < records]
+    return splits
 
 
 def random_folds(records: int, *, folds: int, replacement: bool, seed: int) -> list[Ints]:

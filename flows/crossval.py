@@ -1,0 +1,69 @@
+"""The classifier study: a run for each reference, test, read type and method."""
+
+from collections import defaultdict
+from itertools import product
+from pathlib import Path
+
+from dendrolab.core.outcome import Outcome
+from dendrolab.errors import InputError
+from dendrolab.io.references import ReferenceFiles
+from dendrolab.report.taxonomy import crossval_records, crossval_sections
+from dendrolab.runtime.fingerprint import content_digest
+from dendrolab.runtime.flow import log_records, tracked_flow
+from dendrolab.runtime.outputs import publish
+from dendrolab.runtime.terminal import progress
+from dendrolab.tasks import crossval as tasks
+from dendrolab.taxonomy.crossval import Case, Trial, pool
+from dendrolab.taxonomy.options import Options
+from dendrolab.taxonomy.reference import Reference
+from dendrolab.taxonomy.settings import CrossvalSettings
+from dendrolab.taxonomy.splits import plan_splits, training_part
+from dendrolab.tracking import tags
+
+
+@tracked_flow
+def crossval_flow(settings: CrossvalSettings) -> Outcome:
+    """Test every method on the same splits and reads, and compare them."""
+    paths = _by_name(settings.reference)
+    references = {
+        name: tasks.read_reference(ReferenceFiles(path, settings.taxonomy, settings.ranks))
+        for name, path in paths.items()
+    }
+    trials: dict[Case, Trial] = {}
+    for name, reference in references.items():
+        trials |= _sweep(name, reference, settings)
+    files = tasks.write_report(trials, settings)
+    publish(settings.out, files, owner="crossval")
+    origins = {
+        name: {tags.SOURCE: str(paths[name]), tags.DIGEST: content_digest(reference)}
+        for name, reference in references.items()
+    }
+    log_records(crossval_records(trials, files, settings, origins))
+    return Outcome(crossval_sections(trials, settings))
+
+
+def _by_name(paths: tuple[Path, ...]) -> dict[str, Path]:
+    short = {Path(path.name.removesuffix(".gz")).stem: path for path in paths}
+    return short if len(short) == len(paths) else {str(path): path for path in paths}
+
+
+def _sweep(name: str, reference: Reference, settings: CrossvalSettings) -> dict[Case, Trial]:
+    splits = plan_splits(reference, settings)
+    if not splits:
+        raise InputError(f"{name} has too few records or taxa for any of the tests")
+    queries = {r: tasks.make_queries(reference, r, seed=settings.seed) for r in settings.reads}
+    pending = []
+    for test, tested in splits:
+        training, truth = training_part(reference, tested), reference.take(tested)
+        asked = {reads: [every[record] for record in tested] for reads, every in queries.items()}
+        for method in settings.method:
+            options = Options(method=method, seed=settings.seed)
+            pending.append((test, method, tasks.run_trials.submit(training, truth, asked, options)))
+    folds = defaultdict(list)
+    with progress(f"Cross-validating {name}") as advance:
+        for done, (test, method, task) in enumerate(pending, 1):
+            for reads, trial in task.result().items():
+                folds[Case(name, test, reads, method)].append(trial)
+            advance(done, len(pending))
+    cases = map(Case._make, product([name], settings.test, settings.reads, settings.method))
+    return {case: pool(folds[case]) for case in cases if case in folds}

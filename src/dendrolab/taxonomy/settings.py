@@ -1,0 +1,67 @@
+"""The settings of the classification and cross-validation flows."""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from dendrolab.errors import InputError, unknown_choice
+from dendrolab.settings import FlowSettings
+from dendrolab.taxonomy.options import METHODS, Options
+
+Reads = Literal["full", "250bp", "art"]
+Test = Literal["folds", "tenth", "class", "order", "family", "genus"]
+
+
+class ClassifySettings(FlowSettings):
+    """The options of `dendrolab classify`. Here `out` is a file."""
+
+    queries: Path
+    reference: Path
+    taxonomy: Path | None = None
+    ranks: str = ""
+    out: Path = Path("results/classified.tsv")
+    method: str = Options.method
+    cutoff: float | None = Options.cutoff
+    aligner: str = Options.aligner
+    identity_filter: bool = Options.identity_filter
+    format: str = Options.format
+
+    def options(self) -> Options:
+        return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
+
+    @model_validator(mode="after")
+    def _options_agree(self) -> Self:
+        self.options()
+        return self
+
+
+class CrossvalSettings(FlowSettings):
+    """Each combination of `reference`, `test`, `reads` and `method` is one run."""
+
+    reference: tuple[Path, ...] = Field(min_length=1)
+    taxonomy: Path | None = None
+    ranks: str = ""
+    method: tuple[str, ...] = Field(default=METHODS, min_length=1)
+    test: tuple[Test, ...] = Field(
+        default=("folds", "class", "order", "family", "genus"), min_length=1
+    )
+    reads: tuple[Reads, ...] = Field(default=("full", "250bp"), min_length=1)
+    folds: int = Field(default=10, ge=2, le=1000)
+    removals: int = Field(default=3, ge=1)
+    replacement: bool = False
+
+    @field_validator("reference", "method", "test", "reads", mode="before")
+    @classmethod
+    def _each_once(cls, given: Any) -> Any:
+        return list(dict.fromkeys(map(str, given if isinstance(given, list | tuple) else [given])))
+
+    @model_validator(mode="after")
+    def _choices_agree(self) -> Self:
+        for method in self.method:
+            if method not in METHODS:
+                raise unknown_choice("method", method, METHODS)
+        if self.taxonomy and len(self.reference) > 1:
+            raise InputError("--taxonomy belongs to one reference; run the others separately")
+        return self
