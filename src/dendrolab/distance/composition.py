@@ -1,56 +1,82 @@
-"""Scores discounted for biased composition.
+"""Scores discounted for low complexity.
 
 Two sequences that are rich in the same few letters, such as histones or membrane proteins, align
-well even when shuffled. Their scores are worth fewer bits, in proportion to Karlin and Altschul's
-lambda for their own letter frequencies.
+well even when shuffled. So do two that end in the same tag or poly-A tail. Neither is homology.
 """
+
+from math import log
+from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.align.scoring import local_scheme
-from dendrolab.core.arrays import Floats
-from dendrolab.core.condensed import pair_index
+from dendrolab.align.scoring import COMPLEMENT, Encoded, local_scheme
+from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.sequences import Sequences
-from dendrolab.parallel import kernel
 
-# Lambda without gaps at the usual frequencies, for BLOSUM62 and for +2/-3.
-_USUAL_LAMBDA = {"protein": 0.3176, "dna": 0.634}
+
+class _Usual(NamedTuple):
+    """Lambda without gaps at the usual frequencies, and a run of matches too long for chance."""
+
+    ungapped_lambda: float
+    repeat_run: int
+
+
+_USUAL = {"protein": _Usual(0.3176, 5), "dna": _Usual(0.634, 11)}
 # Ordinary pairs have a lambda down to this share of the usual one, and keep their score.
 _ORDINARY = 0.8
+_LONGEST_PERIOD = 6
 
 
-def discount_composition(bits: Floats, sequences: Sequences) -> None:
-    """Scale down, in place, the condensed bit scores of pairs that share a bias."""
-    scheme = local_scheme(sequences.alphabet)
-    encoded = scheme.letters.encode(sequences.residues)
-    letters = int(encoded.codes.max(initial=0)) + 1
-    rows = np.split(encoded.codes, encoded.starts[1:-1])
-    shares = np.array([np.bincount(row, minlength=letters) / max(len(row), 1) for row in rows])
-    matrix, usual = scheme.matrix[:letters, :letters], _USUAL_LAMBDA[sequences.alphabet]
-    # einsum, unlike a matrix product, rounds alike on any number of threads.
-    means, odds = (
-        np.einsum("ia,ab->ib", shares, table).astype(np.float32)
-        for table in (usual * matrix, np.exp(usual * matrix))
-    )
-    columns = np.ascontiguousarray(shares.T, dtype=np.float32)
-    _discount(bits, columns, means, odds, -np.log2(scheme.constant))
+class Composition:
+    """The letter frequencies of a set of sequences, and the letters in their tandem repeats."""
+
+    def __init__(self, sequences: Sequences) -> None:
+        scheme, usual = local_scheme(sequences.alphabet), _USUAL[sequences.alphabet]
+        encoded = scheme.letters.encode(sequences.residues)
+        letters, items = len(scheme.matrix), len(sequences)
+        cells = encoded.codes * np.int64(items) + np.repeat(np.arange(items), encoded.lengths)
+        counts, repeated = (
+            np.bincount(chosen, minlength=letters * items).reshape(letters, items)
+            for chosen in (cells, cells[_in_repeats(encoded, usual.repeat_run)])
+        )
+        self._shares = (counts / np.maximum(encoded.lengths, 1)).astype(np.float32)
+        scaled = usual.ungapped_lambda * scheme.matrix
+        # einsum, unlike a matrix product, rounds alike on any number of threads.
+        against = np.einsum("tab,ai->tbi", np.array([scaled, np.exp(scaled)]), self._shares)
+        self._against = against.astype(np.float32, order="C")
+        if scheme.both_strands:
+            repeated = np.maximum(repeated, repeated[COMPLEMENT])
+        match_bits = np.maximum(scheme.matrix.diagonal(), 0) * scheme.scale / log(2)
+        self._repeat_bits = (repeated * match_bits[:, np.newaxis]).astype(np.float32)
+        self._base = -log(scheme.constant, 2)
+
+    def discount(self, bits: Floats, first: Ints | slice, second: Ints | slice) -> Floats:
+        """What `bits` are worth between the items `first` and `second`; one may be a single item.
+
+        Scores shrink with Karlin and Altschul's lambda for the pair's own frequencies: the root of
+        log(E[exp(lambda * score)]) / lambda, which is nearly a line. If the repeats that the two
+        share could account for more than that, their score is taken off instead.
+        """
+        mean, odds = np.einsum("tbi,bi->ti", self._against[:, :, second], self._shares[:, first])
+        slope = np.maximum(np.log(np.maximum(odds, 1e-9)) - mean, 1e-9)
+        gained = np.maximum(bits - self._base, 0)
+        lost = gained * (1 - np.clip(-mean / slope / _ORDINARY, 0, 1))
+        if self._repeat_bits[:, first].any():
+            shared = np.minimum(self._repeat_bits[:, first], self._repeat_bits[:, second])
+            lost = np.clip(shared.sum(axis=0), lost, gained)
+        return np.asarray(bits - lost)
 
 
-@kernel
-def _discount(bits: Floats, shares: Floats, means: Floats, odds: Floats, base: float) -> None:
-    """Lambda is the root of log(E[exp(lambda * score)]) / lambda, which is nearly a line."""
-    letters, items = shares.shape
-    for first in range(items - 1):
-        count = items - first - 1
-        mean, odd = np.zeros(count, dtype=np.float32), np.zeros(count, dtype=np.float32)
-        for letter in range(letters):
-            later = shares[letter, first + 1 :]
-            own_mean, own_odds = means[first, letter], odds[first, letter]
-            for second in range(count):
-                mean[second] += own_mean * later[second]
-                odd[second] += own_odds * later[second]
-        row = bits[pair_index(items, first, first + 1) :]
-        for second in range(count):
-            if odd[second] > 1 and row[second] > base:
-                ratio = -mean[second] / (np.log(odd[second]) - mean[second] + 1e-9)
-                row[second] = base + (row[second] - base) * min(max(ratio / _ORDINARY, 0.0), 1.0)
+def _in_repeats(encoded: Encoded, run: int) -> Mask:
+    """The residues in stretches where `run` in a row equal those a short period before."""
+    codes = encoded.codes
+    covered = np.zeros(len(codes), dtype=np.bool_)
+    for period in range(1, min(_LONGEST_PERIOD, len(codes) - run) + 1):
+        same = codes[period:] == codes[:-period]
+        count = len(same) - run + 1
+        starts = np.flatnonzero(np.logical_and.reduce([same[i : i + count] for i in range(run)]))
+        ends = encoded.starts[np.searchsorted(encoded.starts, starts, side="right")]
+        starts = starts[starts + run + period <= ends]
+        for offset in range(run + period):
+            covered[starts + offset] = True
+    return covered

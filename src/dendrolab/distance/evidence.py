@@ -11,15 +11,16 @@ import numpy as np
 from dendrolab.core.arrays import Floats
 from dendrolab.core.condensed import pair_count, pair_index
 from dendrolab.core.scores import Scores
-from dendrolab.distance.composition import discount_composition
+from dendrolab.distance.composition import Composition
 from dendrolab.parallel import kernel
 
 # The mean excess of an unrelated pair, and the excess that 99% of such pairs stay below.
 CHANCE_MEAN = 0.35
 CHANCE_LIMIT = 7.0
-# Evidence past this settles that two sequences are related; and the mean evidence of two strangers.
-CERTAIN_BITS = 20.0
-CHANCE_SUPPORT = 0.95
+# Evidence past this settles that two sequences are related.
+CERTAIN_BITS = 25.0
+# The mean evidence of an unrelated pair, which is its excess where that is positive.
+CHANCE_EVIDENCE = 0.95
 # An offset counts for half once it rests on this many pairs.
 _OFFSET_PRIOR = 10
 _BITS_PER_RESIDUE = 2.0
@@ -54,8 +55,10 @@ def weigh_evidence(scores: Scores) -> Evidence:
     scale, chance, notes = _chance_bits(scores)
     pairs = np.multiply(scores.values, scale, dtype=np.float32)
     own = own_scores(scores) * scale
-    if getattr(scores, "sequences", None) is not None:
-        discount_composition(pairs, scores.sequences)
+    if scores.sequences is not None:
+        composition = Composition(scores.sequences)
+        for item, row in enumerate(rows_of(pairs, len(scores))):
+            row[:] = composition.discount(row, slice(item, item + 1), slice(item + 1, None))
     complete = bool(chance.any() and _share_scored(scores) > 0.9)
     if complete:
         for _ in range(2):

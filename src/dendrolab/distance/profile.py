@@ -6,7 +6,7 @@ import numpy as np
 
 from dendrolab.cluster.rows import read_row
 from dendrolab.core.arrays import Floats
-from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_SUPPORT, Evidence, rows_of
+from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_EVIDENCE, Evidence, rows_of
 
 EXACT_UP_TO = 2048
 _FOLDS = 4
@@ -43,7 +43,7 @@ def _profiles(evidence: Evidence) -> Floats:
     items = len(evidence.own)
     # Chance matches multiply with the number of items; this floor keeps their total constant.
     floor = max(0.0, log2(items / _SMALL_SET))
-    background = CHANCE_SUPPORT * 2**-floor if evidence.complete else 0.0
+    background = CHANCE_EVIDENCE * 2**-floor if evidence.complete else 0.0
     random, width = np.random.default_rng(0), EXACT_UP_TO // _FOLDS
     columns = random.integers(width, size=(_FOLDS, items)) + width * np.arange(_FOLDS)[:, None]
     signs = random.choice([-1.0, 1.0], size=(_FOLDS, items))

@@ -68,7 +68,7 @@ def _why_no_groups(d: Dissimilarity, seed: int) -> str:
         return "All items are identical, so there are no groups to tell apart."
     if len(d) < FEWEST_ITEMS:
         return f"{len(d)} items are too few to tell groups from chance."
-    if not shows_groups(d, seed=seed):
+    if not shows_groups(d, np.arange(len(d)), seed=seed):
         return "The items cluster no more tightly than one cloud of the same spread: no groups."
     return ""
 

@@ -11,22 +11,21 @@ from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.scores import Scores
 from dendrolab.distance.evidence import Evidence, weigh_evidence
 from dendrolab.grouping.clades import Clades
-from dendrolab.grouping.families import (
-    cut_families,
-    find_unrelated,
-    split_modular,
-    split_pronounced,
-)
+from dendrolab.grouping.families import cut_families, find_unrelated, modularities
 from dendrolab.grouping.proposal import Proposal, describe, undivided
-from dendrolab.grouping.structure import FEWEST_ITEMS, shows_groups
+from dendrolab.grouping.structure import shows_groups
+from dendrolab.grouping.subfamilies import Split, split_families
 from dendrolab.grouping.support import Hierarchy
 from dendrolab.grouping.trees import FOR_FAMILIES, FOR_GROUPS, Merges, Recipe
 from dendrolab.results import LEVELS, Fit
 
-# Each step splits the clusters of the one before, starting from the families.
-_STEPS = (split_pronounced, split_modular, split_modular, split_modular)
-_FAMILIES, _PRONOUNCED = 0, 1
-# A step earns a level if it parts this share of the pairs that the level before holds together.
+# A ladder's first rung is the families, and each split divides the clusters of the rung before.
+_FOR_SEVERAL = (Split.PRONOUNCED, Split.MAIN, Split.FINE, Split.FINEST)
+_FOR_ONE = (Split.MAIN, Split.PRONOUNCED, Split.FINE, Split.FINEST)
+_FAMILIES, _FINE = 0, 3
+# A set is read as one family, with some strays, if the largest holds this share of it.
+_DOMINANT = 0.8
+# A rung earns a level if it parts this share of the pairs that the level before holds together.
 _NOTABLE = 0.05
 
 
@@ -38,19 +37,18 @@ class _Ladder:
     outer: Recipe
     inner: Recipe
 
-    def climb(self, tree: Tree, items: Ints, steps: int) -> Hierarchy:
-        """The families in `tree`, the outer method's for `items`, and a partition per step."""
+    def families(self, tree: Tree, items: Ints) -> Ints:
+        """The families in `tree`, which is the outer method's for `items`."""
         clades = Clades(tree, items)
-        partitions = [clades.clusters(cut_families(clades, self.evidence))]
+        return clades.clusters(cut_families(clades, self.evidence))
+
+    def climb(self, tree: Tree, items: Ints, families: Ints, splits: Sequence[Split]) -> Hierarchy:
+        """The `families` of the outer `tree`, and one more partition for each split."""
         if self.inner.method != self.outer.method:
-            joins = Merges.of(tree, np.arange(len(items))).between(partitions[0])
-            tree = self.inner.build_within(items, partitions[0], joins)
-            clades = Clades(tree, items)
-        inside = clades.cut_of(partitions[0])
-        for split in _STEPS[:steps]:
-            inside = split(clades, self.evidence, inside)
-            partitions.append(clades.clusters(inside))
-        return Hierarchy(tree, np.array(partitions))
+            joins = Merges.of(tree, np.arange(len(items))).between(families)
+            tree = self.inner.build_within(items, families, joins)
+        finer = split_families(Clades(tree, items), self.evidence, families, splits)
+        return Hierarchy(tree, np.array([families, *finer]))
 
 
 def propose_by_homology(
@@ -62,76 +60,77 @@ def propose_by_homology(
     recipes = (Recipe(fit.method, dissimilarities[fit.method.metric]) for fit in (outer, inner))
     ladder = _Ladder(weigh_evidence(scores), *recipes)
     everyone = np.arange(len(scores))
-    items = everyone[~find_unrelated(Clades(outer.tree, everyone), ladder.evidence)]
-    identical = not ladder.inner.d.values.any()
-    if identical or len(items) < 2:
-        reason = (
-            "All sequences are identical in score, so they are one family with no groups in it."
-            if identical
-            else "No sequence resembles another more than chance would have it: no groups."
-        )
-        return Proposal(
-            inner.method,
-            reason,
-            False,
-            everyone if identical else everyone[:0],
-            Hierarchy(inner.tree, undivided(len(scores))),
-            0,
-            lambda part: Hierarchy(ladder.inner.build(part), undivided(len(part))),
-        )
+    if _all_identical(scores):
+        reason = "All sequences are identical: one family, with no groups within it."
+        return _no_groups(ladder.inner, inner.tree, everyone, reason)
+    related = everyone[~find_unrelated(Clades(outer.tree, everyone), ladder.evidence)]
+    if len(related) < 2:
+        reason = "No sequence resembles another more than chance allows, so there are no groups."
+        return _no_groups(ladder.inner, inner.tree, everyone[:0], reason)
+    return _divide(ladder, outer.tree.take(related.tolist()), related, seed)
 
-    tree, partitions = ladder.climb(outer.tree.take(items.tolist()), items, len(_STEPS))
-    families = int(partitions[_FAMILIES].max())
-    if families == 1 and not _has_subfamilies(ladder.inner.d, items, partitions, seed):
+
+def _all_identical(scores: Scores) -> bool:
+    if scores.sequences is not None:
+        return len(set(scores.sequences.residues)) == 1
+    own = scores.values if scores.self_scores is None else scores.self_scores
+    return bool(0 < scores.values.min() >= own.max())
+
+
+def _no_groups(recipe: Recipe, tree: Tree, related: Ints, reason: str) -> Proposal:
+    def regroup(items: Ints) -> Hierarchy:
+        return Hierarchy(recipe.build(items), undivided(len(items)))
+
+    found = Hierarchy(tree, undivided(len(tree)))
+    return Proposal(recipe.method, reason, False, related, found, 0, regroup)
+
+
+def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Proposal:
+    families = ladder.families(outer_tree, items)
+    largest = items[families == np.bincount(families).argmax()]
+    is_one = len(largest) >= _DOMINANT * len(items)
+    splits = _FOR_ONE if is_one else _FOR_SEVERAL
+    tree, partitions = ladder.climb(outer_tree, items, families, splits)
+    if is_one and not shows_groups(ladder.inner.d, largest, seed=seed):
         rungs = [_FAMILIES] * len(LEVELS)
     else:
         rungs = _notable_rungs(partitions)
-    headline = _choose_headline(Clades(tree, items), ladder.evidence, partitions[rungs])
+    merits = modularities(Clades(tree, items), ladder.evidence, partitions[rungs])
+    # Of one family, the divisions are the answer, not that a few strays lie outside it.
+    first = int(is_one and rungs[0] == _FAMILIES != rungs[1])
+    headline = first + int(np.argmax(merits[first:]))
 
     def regroup(part: Ints) -> Hierarchy:
-        again = ladder.climb(ladder.outer.build(items[part]), items[part], rungs[-1])
+        rebuilt = ladder.outer.build(items[part])
+        again = ladder.climb(rebuilt, items[part], ladder.families(rebuilt, items[part]), splits)
         return Hierarchy(again.tree, again.partitions[rungs])
 
-    k = int(partitions[rungs[headline]].max())
+    count, k = int(families.max()), int(partitions[rungs[headline]].max())
+    any_unrelated = len(items) < len(ladder.evidence.own)
     return Proposal(
-        outer.method if families == k > 1 else inner.method,
-        _explain(ladder, families, k, len(items) < len(scores)),
-        k > 1 or len(items) < len(scores),
-        items,
-        Hierarchy(tree, partitions[rungs]),
-        headline,
-        regroup,
+        method=(ladder.outer if count == k > 1 else ladder.inner).method,
+        reason=_explain(ladder, count, k, any_unrelated),
+        has_groups=k > 1 or any_unrelated,
+        items=items,
+        found=Hierarchy(tree, partitions[rungs]),
+        headline=headline,
+        regroup=regroup,
     )
 
 
-def _has_subfamilies(d: Dissimilarity, items: Ints, partitions: Ints, seed: int) -> bool:
-    if _pairs_together(partitions[_PRONOUNCED]) < 0.75 * _pairs_together(partitions[_FAMILIES]):
-        return True
-    return len(items) >= FEWEST_ITEMS and shows_groups(d.take(items.tolist()), seed=seed)
-
-
-def _pairs_together(clusters: Ints) -> int:
-    sizes = np.bincount(clusters)
-    return int((sizes * (sizes - 1)).sum()) // 2
-
-
 def _notable_rungs(partitions: Ints) -> list[int]:
-    """The first partitions that each say something new, one for each level."""
-    rungs = [_FAMILIES] if partitions[_FAMILIES].max() > 1 else []
-    together = _pairs_together(partitions[_FAMILIES])
-    for rung, clusters in enumerate(partitions):
-        if _pairs_together(clusters) < (1 - _NOTABLE) * together:
+    """One rung for each level: those that say something new, from the coarsest to the fine one."""
+    sizes = map(np.bincount, partitions)
+    pairs = [int((size * (size - 1)).sum()) for size in sizes]
+    rungs = [_FAMILIES]
+    for rung, together in enumerate(pairs):
+        if together < (1 - _NOTABLE) * pairs[rungs[-1]]:
             rungs.append(rung)
-            together = _pairs_together(clusters)
-    return (rungs + [max(rungs, default=_FAMILIES)] * len(LEVELS))[: len(LEVELS)]
-
-
-def _choose_headline(clades: Clades, evidence: Evidence, partitions: Ints) -> int:
-    """The level with the highest modularity."""
-    weights = np.maximum(evidence.pairs**0.5 - 0.7, 0)
-    across, degrees = clades.pair_sums(weights, np.ones(len(evidence.own)), clades.whole)
-    gains = across - clades.side_totals(per_leaf=degrees).prod(axis=1) / degrees.sum()
-    return int(np.argmax([gains[clades.cut_of(clusters)].sum() for clusters in partitions]))
+    if partitions[_FAMILIES].max() == 1 and len(rungs) > 1:
+        del rungs[0]
+    if _FINE in rungs[len(LEVELS) :]:
+        return [*rungs[: len(LEVELS) - 1], _FINE]
+    return (rungs + rungs[-1:] * len(LEVELS))[: len(LEVELS)]
 
 
 def _explain(ladder: _Ladder, families: int, k: int, any_unrelated: bool) -> str:
@@ -140,8 +139,8 @@ def _explain(ladder: _Ladder, families: int, k: int, any_unrelated: bool) -> str
     if k == 1:
         return f"{subject} are one family, with no clear groups within it."
     if families == 1:
-        return f"{subject} are one family, which {inner} divides most clearly into {k:,} groups."
-    found = f"{subject} form {families:,} families that are no more alike than chance, by {outer}"
+        return f"{subject} are one family, whose main divisions by {inner} are {k:,} groups."
+    found = f"By {outer} there are {families:,} families, no more alike than chance"
     if k > families:
         return f"{found}, and within them {inner} finds {k:,} clearly separate groups."
-    return f"{found}." if inner == outer else f"{found}; the tree within each is from {inner}."
+    return f"{found}." if inner == outer else f"{found}; the tree within each is by {inner}."

@@ -1,23 +1,19 @@
-"""Cuts of a tree of sequences by the evidence of homology: families, and splits within them."""
+"""Which sequences are homologous: the families in a tree, and the sequences outside any."""
 
 import numpy as np
 
-from dendrolab.core.arrays import Floats, Mask
-from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_SUPPORT, Evidence, rows_of
+from dendrolab.core.arrays import Floats, Ints, Mask
+from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_EVIDENCE, Evidence, rows_of
 from dendrolab.grouping.clades import Clades
 
 # The share of unrelated sequences that may pass for related.
 FALSE_RELATIVES = 0.01
 # Two clades are one family if they beat chance by this many bits times log(number of clades).
-_FAMILY_MARGIN = 0.11
-# A split is pronounced if likeness across it is under this share of that within its sides.
-_PRONOUNCED = 1 / 3
+_FAMILY_MARGIN = 0.1
 # The mean evidence of two strangers in a table that leaves out weak hits.
 _CHANCE_IN_HITS = 0.25
-_TAIL = 0.7
-_ATTACH = 5.0
-_GAMMA = 1.0
-_LEAST = 0.0
+# The evidence of an unrelated pair has about the tail of a gamma distribution of this shape.
+_CHANCE_SHAPE = 0.7
 
 
 def significant_bits(comparisons: float) -> float:
@@ -46,36 +42,34 @@ def find_unrelated(clades: Clades, evidence: Evidence) -> Mask:
 
     inside = cut_families(clades, evidence)
     families = clades.clusters(inside)
-    others = np.maximum(np.bincount(families)[families] - 1, 1)
-    ratio = np.maximum(_homology_sums(clades, evidence, inside)[1] / others / _chance(evidence), 1)
-    # Close relatives repeat one another's chance matches, so they count as fewer witnesses.
-    repeats = 1 + _likeness_sums(clades, evidence, inside)[1]
-    witnesses = np.bincount(families, 1 / repeats)[families] - 1 / repeats
-    surprise = _TAIL * witnesses * (ratio - 1 - np.log(ratio))
     is_real = np.bincount(families, matched)[families] > 1
-    unrelated: Mask = ~(matched | (is_real & (surprise > _ATTACH)))
+    belongs = _chance_of_fit(clades, evidence, inside) < FALSE_RELATIVES
+    unrelated: Mask = ~(matched | (is_real & belongs))
     return unrelated
 
 
-def split_pronounced(clades: Clades, evidence: Evidence, inside: Mask) -> Mask:
-    """Split the clusters only where the two sides are far less alike than each is in itself."""
-    across, _ = _likeness_sums(clades, evidence, inside)
-    pairs_within = (clades.sizes * (clades.sizes - 1) / 2).sum(axis=1)
-    within = clades.side_totals(per_merge=across).sum(axis=1) / np.maximum(pairs_within, 1)
-    return clades.best_cut(across - _PRONOUNCED * within * clades.sizes.prod(axis=1), inside)
+def modularities(clades: Clades, evidence: Evidence, partitions: Ints) -> list[float]:
+    """For each partition into clades, how much more homology its clusters hold than expected."""
+    across, around = _homology_sums(clades, evidence, clades.whole)
+    across -= _chance(evidence) * clades.sizes.prod(axis=1)
+    degrees = np.maximum(around - _chance(evidence) * (len(around) - 1), 1e-9)
+    gains = across - clades.side_totals(per_leaf=degrees).prod(axis=1) / degrees.sum()
+    return [float(gains[clades.cut_of(clusters)].sum()) for clusters in partitions]
 
 
-def split_modular(clades: Clades, evidence: Evidence, inside: Mask) -> Mask:
-    """Split each cluster into the clades that give it the highest modularity, if any do."""
-    across, degrees = _likeness_sums(clades, evidence, inside)
-    clusters = clades.clusters(inside)
-    totals = np.bincount(clusters, degrees)[clusters[clades.leaf_under()]]
-    expected = clades.side_totals(per_leaf=degrees).prod(axis=1) / np.maximum(totals, 1e-12)
-    return clades.best_cut(across - _GAMMA * expected, inside)
+def _chance_of_fit(clades: Clades, evidence: Evidence, inside: Mask) -> Floats:
+    """Chernoff's bound on the chance that a stranger matches each item's family as well."""
+    families = clades.clusters(inside)
+    others = np.maximum(np.bincount(families)[families] - 1, 1)
+    ratio = np.maximum(_homology_sums(clades, evidence, inside)[1] / others / _chance(evidence), 1)
+    # Close relatives repeat one another's chance matches, so they count as fewer witnesses.
+    weights = 1 / (1 + likeness_sums(clades, evidence, inside)[1])
+    witnesses = np.bincount(families, weights)[families] - weights
+    return np.asarray(np.exp(-_CHANCE_SHAPE * witnesses * (ratio - 1 - np.log(ratio))))
 
 
 def _chance(evidence: Evidence) -> float:
-    return CHANCE_SUPPORT if evidence.complete else _CHANCE_IN_HITS
+    return CHANCE_EVIDENCE if evidence.complete else _CHANCE_IN_HITS
 
 
 def _homology_sums(clades: Clades, evidence: Evidence, inside: Mask) -> tuple[Floats, Floats]:
@@ -83,7 +77,7 @@ def _homology_sums(clades: Clades, evidence: Evidence, inside: Mask) -> tuple[Fl
     return clades.pair_sums(evidence.pairs, np.ones(len(evidence.own)), inside, cap=CERTAIN_BITS)
 
 
-def _likeness_sums(clades: Clades, evidence: Evidence, inside: Mask) -> tuple[Floats, Floats]:
+def likeness_sums(clades: Clades, evidence: Evidence, inside: Mask) -> tuple[Floats, Floats]:
     """Sums of evidence as a share of the two sequences' own, which is 1 for identical ones."""
     return clades.pair_sums(evidence.pairs, evidence.own**-0.5, inside)
 

@@ -112,6 +112,5 @@ def _with_unrelated(tree: Tree, leaves: Ints, ids: tuple[str, ...]) -> Tree:
     rest = np.setdiff1d(np.arange(len(ids)), leaves)
     if not len(rest):
         return tree
-    pairs = np.column_stack((np.full(len(rest), leaves[0]), rest))
-    last = Merges(pairs, np.full(len(rest), max(1.05 * tree.heights[-1], 1.0)))
+    last = Merges.onto(leaves[0], rest, max(1.05 * tree.heights[-1], 1.0))
     return join_merges(ids, [Merges.of(tree, leaves), last])

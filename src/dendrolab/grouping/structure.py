@@ -16,13 +16,15 @@ _STANDARD_ERRORS = 3.5
 _EFFECT = 0.0
 
 
-def shows_groups(d: Dissimilarity, *, seed: int) -> bool:
-    """Whether the items, `FEWEST_ITEMS` or more, cluster more tightly than a single cloud would.
+def shows_groups(d: Dissimilarity, items: Ints, *, seed: int) -> bool:
+    """Whether the `items` cluster more tightly than a single cloud would.
 
     They are compared, in principal coordinates, with Gaussian and with uniform clouds that have
     exactly the same spread along each axis, and must beat both at some number of clusters.
     """
-    sample = d.take(sample_items(len(d), _MOST_ITEMS, seed).tolist())
+    if len(items) < FEWEST_ITEMS:
+        return False
+    sample = d.take(items[sample_items(len(items), _MOST_ITEMS, seed)].tolist())
     if not np.ptp(sample.values):
         return False
     points = principal_coordinates(sample, min(_DIMENSIONS, len(sample) - 1), seed=seed)

@@ -59,6 +59,12 @@ class Merges(NamedTuple):
         leaves, places = items[order], np.argsort(joins)
         return cls(np.column_stack((leaves[places], leaves[places + 1])), tree.heights)
 
+    @classmethod
+    def onto(cls, member: int, items: Ints, height: float) -> "Merges":
+        """The `items` join the cluster of `member` one by one, all at one height."""
+        pairs = np.column_stack((np.full(len(items), member), items))
+        return cls(pairs, np.full(len(items), height))
+
     def between(self, groups: Ints) -> "Merges":
         """Only the merges that join different groups, each of which must be a clade."""
         crossing = groups[self.pairs[:, 0]] != groups[self.pairs[:, 1]]

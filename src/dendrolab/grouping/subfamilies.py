@@ -1,0 +1,61 @@
+"""Divisions within families, by how alike their members are."""
+
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+
+import numpy as np
+
+from dendrolab.core.arrays import Floats, Ints
+from dendrolab.distance.evidence import Evidence
+from dendrolab.grouping.clades import Clades
+from dendrolab.grouping.families import likeness_sums
+
+
+class Split(Enum):
+    """When a clade is divided: if its sides are far apart, or explain enough of the family."""
+
+    PRONOUNCED = auto()
+    MAIN = auto()
+    FINE = auto()
+    FINEST = auto()
+
+
+# Likeness across a pronounced split is under this share of that within its sides.
+_CONTRAST = 1 / 3
+# Any other split must explain this share of its family's variance, and that of so many members.
+_VARIANCE_NEEDED = {Split.MAIN: (0.03, 1.5), Split.FINE: (0.005, 1.5), Split.FINEST: (0.001, 1.1)}
+_ROUNDING = 1e-5
+
+
+def split_families(
+    clades: Clades, evidence: Evidence, families: Ints, splits: Sequence[Split]
+) -> Iterator[Ints]:
+    """Apply the splits one after another, and yield the clusters after each."""
+    inside = clades.cut_of(families)
+    across, _ = likeness_sums(clades, evidence, inside)
+    within = clades.side_totals(per_merge=across)
+    explained = _variance_explained(clades.sizes, within, across)
+    family = families[clades.leaf_under()]
+    variance = np.bincount(family, explained * inside)[family]
+    members = np.bincount(families)[family]
+    for split in splits:
+        if split is Split.PRONOUNCED:
+            gains = _surplus_likeness(clades.sizes, within, across)
+        else:
+            share, count = _VARIANCE_NEEDED[split]
+            gains = variance * (share + count / members) - explained + _ROUNDING
+        inside = clades.best_cut(gains, inside)
+        yield clades.clusters(inside)
+
+
+def _surplus_likeness(sizes: Floats, within: Floats, across: Floats) -> Floats:
+    pairs_within = (sizes * (sizes - 1) / 2).sum(axis=1)
+    usual = within.sum(axis=1) / np.maximum(pairs_within, 1)
+    return np.asarray(across - _CONTRAST * usual * sizes.prod(axis=1))
+
+
+def _variance_explained(sizes: Floats, within: Floats, across: Floats) -> Floats:
+    """The sum of squares between each merge's sides, taking likeness as an inner product."""
+    squares = 2 * within + sizes
+    together = (squares.sum(axis=1) + 2 * across) / sizes.sum(axis=1)
+    return np.asarray((squares / sizes).sum(axis=1) - together)
