@@ -4,7 +4,7 @@ Prefect's cache is read and written where a task runs, which on Dask would need 
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
@@ -13,6 +13,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 from prefect.utilities.annotations import quote
 
+from dendrolab.parallel import Progress
 from dendrolab.runtime.fingerprint import cache_key
 from dendrolab.runtime.flow import context
 
@@ -52,6 +53,13 @@ class Step(Generic[Parameters, Result]):
             arguments["progress"] = None
         return self._start(arguments, here=False)
 
+    def spread(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Pending[Result]:
+        """For a step that takes `threads`: on one thread of a worker, or here on all in its turn."""
+        if context().executor.is_remote:
+            kwargs["threads"] = 1
+            return self.submit(*args, **kwargs)
+        return Pending(lambda: self(*args, **kwargs))
+
     def _arguments(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
         bound = inspect.signature(self._function).bind(*args, **kwargs)
         bound.apply_defaults()
@@ -85,6 +93,14 @@ class Step(Generic[Parameters, Result]):
             return None
         inputs = {name: value for name, value in arguments.items() if name not in _NOT_IN_KEY}
         return cache_key(self._function.__module__, self._function.__name__, inputs)
+
+
+def gather(pending: Sequence[Pending[Result]], progress: Progress) -> list[Result]:
+    results = []
+    for task in pending:
+        results.append(task.result())
+        progress(len(results), len(pending))
+    return results
 
 
 def cached_task(function: Callable[Parameters, Result]) -> Step[Parameters, Result]:

@@ -51,6 +51,9 @@ class FlowSettings(BaseModel):
         except ValidationError as error:
             raise InputError("; ".join(map(_explain, error.errors()))) from None
 
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        return self.from_options({**self.model_dump(exclude_unset=True), **options})
+
     def method_settings(self) -> dict[str, Any]:
         """The settings that can change a result: not where or how fast it is computed."""
         return self.model_dump(mode="json", exclude=set(FlowSettings.model_fields) - {"seed"})

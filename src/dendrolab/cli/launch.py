@@ -1,14 +1,16 @@
 """Running a flow from the command line."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
-from dendrolab.errors import InputError
-
 if TYPE_CHECKING:
+    from dendrolab.runtime.prefect_server import PrefectServer
+    from dendrolab.runtime.workspace import Workspace
     from dendrolab.settings import FlowSettings
 
 
@@ -27,25 +29,28 @@ def launch_experiment(path: Path, flow: str = "sweep", /, **options: Any) -> Non
     """Run an experiment file, by default as `flow`. Options that were given replace its own."""
     from dendrolab.io.experiment import read_experiment
 
-    run_flow(with_options(read_experiment(path, flow=flow), options))
+    run_flow(read_experiment(path, flow=flow).with_options(given(options)))
 
 
-def with_options(settings: "FlowSettings", options: dict[str, Any]) -> "FlowSettings":
-    return settings.from_options(settings.model_dump(exclude_unset=True) | given(options))
+@contextmanager
+def starting_prefect(
+    workspace: "Workspace", *, scheduler: bool = False, port: int | None = None
+) -> Iterator["PrefectServer"]:
+    """Enter this before importing Prefect: the server starts on another core meanwhile."""
+    from dendrolab.runtime.prefect_server import prefect_server
+
+    with prefect_server(workspace, scheduler=scheduler, port=port) as server:
+        if server.log:
+            # Leave the user's own Prefect profiles out of it.
+            os.environ["PREFECT_HOME"] = str(server.log.parent)
+        yield server
 
 
 def run_flow(settings: "FlowSettings") -> None:
     from dendrolab.runtime.imports import collector_paused
-    from dendrolab.runtime.prefect_server import prefect_server
     from dendrolab.runtime.workspace import Workspace
 
-    if settings.workspace.is_file():
-        raise InputError(f"the workspace {settings.workspace} is a file, not a folder")
-    workspace = Workspace(settings.workspace)
-    # The server starts on another core while this process does its imports.
-    with prefect_server(workspace) as server:
-        if server.log:
-            os.environ["PREFECT_HOME"] = str(server.log.parent)
+    with starting_prefect(Workspace(settings.workspace)):
         with collector_paused():
             from dendrolab import flows
             from dendrolab.core.outcome import FlowError
@@ -57,4 +62,5 @@ def run_flow(settings: "FlowSettings") -> None:
         except FlowError as error:
             show_outcome(error.outcome)
             raise typer.Exit(1) from None
-    typer.echo("Compare the runs with: dendrolab ui")
+    elsewhere = f" --workspace {settings.workspace}" if settings.workspace != Path() else ""
+    typer.echo(f"Compare the runs with: dendrolab ui{elsewhere}")

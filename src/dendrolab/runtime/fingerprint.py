@@ -34,6 +34,8 @@ class _ContentPickler(pickle.Pickler):
         if isinstance(value, set | frozenset):
             # Their order differs from one process to the next.
             return repr(sorted(map(repr, value)))
+        if type(value) is tuple and value and set(map(type, value)) == {str}:
+            return repr(value)  # Spares a call here for each identifier.
         if hasattr(type(value), "method_settings"):
             return repr(value.method_settings())
         return None

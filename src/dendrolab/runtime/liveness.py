@@ -4,13 +4,19 @@ Each holds a lock named after the owner id on its runs. The system frees the loc
 dies, and the file stays behind as evidence.
 """
 
+import os
+import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from dendrolab.runtime.workspace import Workspace
+
+SCHEDULE_PID = "DENDROLAB_SCHEDULE_PID"
+"""Tells a scheduled run which process serves its schedule."""
 
 
 def _marker(workspace: Workspace, owner: str) -> Path:
@@ -40,3 +46,17 @@ def forget(workspace: Workspace, owner: str) -> None:
     marker = _marker(workspace, owner)
     marker.unlink(missing_ok=True)
     marker.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def end_with(pid: int) -> None:
+    """Stop this process as soon as that one has died, however it died."""
+    import psutil
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(pid)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -18,6 +18,10 @@ class Workspace:
     def mlruns(self) -> Path:
         return self.root / "mlruns"
 
+    @property
+    def database(self) -> Path:
+        return self.mlruns / "mlflow.db"
+
     def state(self, name: str) -> Path:
         """A folder for the program's own use, made if need be."""
         folder = self.root / ".dendrolab" / name

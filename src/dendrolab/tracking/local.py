@@ -21,8 +21,8 @@ def artifact_root(workspace: Workspace) -> str:
 
 def prepare_store(workspace: Workspace) -> str:
     """Create, upgrade or re-home the store as needed, and return its tracking URI."""
-    database = workspace.mlruns / "mlflow.db"
-    workspace.mlruns.mkdir(exist_ok=True)
+    database = workspace.database
+    workspace.mlruns.mkdir(parents=True, exist_ok=True)
     with FileLock(workspace.state("locks") / "store.lock"):
         if not database.exists():
             create_database(database, "mlflow", _build)

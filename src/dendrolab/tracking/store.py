@@ -14,7 +14,7 @@ from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
-from dendrolab.errors import ServiceError, without_password
+from dendrolab.errors import InputError, ServiceError, without_password
 from dendrolab.runtime.workspace import Workspace
 from dendrolab.tracking import tags
 from dendrolab.tracking.local import artifact_root, prepare_store
@@ -58,6 +58,13 @@ class Store:
                     return str(found.experiment_id)
             location = artifact_root(self.workspace) + uuid.uuid4().hex if self.is_local else None
             return self.client.create_experiment(candidate, location, tags=VIEW_TAGS)
+
+    def find_experiment(self, name: str) -> str:
+        with self.errors():
+            found = self.client.get_experiment_by_name(name)
+        if found is None:
+            raise InputError(f"there is no experiment {name!r}")
+        return str(found.experiment_id)
 
     def search(
         self, wanted_tags: dict[str, str], *, experiment_id: str | None = None, where: str = ""

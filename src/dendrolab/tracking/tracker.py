@@ -47,7 +47,7 @@ class Tracker:
             tags.FLOW_RUN: origin.flow_run_id,
             tags.OWNER: origin.owner,
             tags.FORMAT: tags.FORMAT_VERSION,
-            "dendrolab.code": code_version(),
+            tags.CODE: code_version(),
             "dendrolab.versions": ", ".join(f"{name} {versions[name]}" for name in versions),
         }
         recipe = {"flow": origin.flow, "folder": origin.folder, "settings": origin.settings}

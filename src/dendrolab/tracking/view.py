@@ -1,6 +1,14 @@
 """The runs table as users should first see it. MLflow hides params and metrics by default."""
 
 import json
+import os
+from typing import TYPE_CHECKING
+
+from dendrolab.runtime.loopback import Application
+from dendrolab.tracking.local import artifact_root
+
+if TYPE_CHECKING:
+    from dendrolab.tracking.store import Store
 
 _NAME = "dendrolab"
 _PARAMS = ("metric", "algorithm", "linkage")
@@ -24,3 +32,16 @@ def runs_table_link(server: str, experiment_id: str) -> str:
     # Without the workflow type, MLflow opens on its pages for language models.
     query = f"workflowType=machine_learning&viewStateShareKey={_NAME}"
     return f"{server.rstrip('/')}/#/experiments/{experiment_id}/runs?{query}"
+
+
+def mlflow_application(store: "Store") -> Application:
+    """MLflow's UI and API, to serve from this process: `mlflow ui` would start sixteen."""
+    from mlflow.server import constants
+
+    os.environ[constants.BACKEND_STORE_URI_ENV_VAR] = store.uri
+    os.environ[constants.ARTIFACT_ROOT_ENV_VAR] = artifact_root(store.workspace)
+    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    os.environ["MLFLOW_ENABLE_AI_GATEWAY"] = "false"
+    from mlflow.server.fastapi_app import app
+
+    return app

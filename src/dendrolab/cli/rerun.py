@@ -1,0 +1,33 @@
+"""`dendrolab rerun`"""
+
+from contextlib import chdir
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dendrolab.cli import options
+from dendrolab.cli.launch import given, run_flow
+
+
+def command(
+    run: Annotated[str, Argument(help="A run's id, the start of it, or its name.")],
+    out: Annotated[Path | None, Option(help="Where results go.  [default: as before]")] = None,
+    workspace: options.Workspace = None,
+    threads: options.Threads = None,
+    executor: options.Executor = None,
+    force: options.Force = None,
+) -> None:
+    """Repeat the flow that logged a run, with its settings, on the files as they are now."""
+    from dendrolab.tracking.history import find_run, logged_settings, open_history
+
+    store = open_history(workspace)
+    settings, folder = logged_settings(store, find_run(store, run))
+    changes = {
+        "out": out and out.absolute(),
+        "threads": threads,
+        "executor": executor,
+        "force": force,
+    }
+    with chdir(folder):
+        run_flow(settings.with_options(given(changes)))

@@ -1,0 +1,136 @@
+"""Which methods a sweep tries on a data set, and whether the job fits."""
+
+from dataclasses import dataclass
+
+from dendrolab.cluster import names
+from dendrolab.cluster.tree import check_k
+from dendrolab.core.condensed import pair_count
+from dendrolab.core.dataset import Data, kind_of
+from dendrolab.core.features import Features
+from dendrolab.core.sequences import Sequences
+from dendrolab.distance.features import FEATURE_METRICS
+from dendrolab.distance.scores import SCORE_METRICS
+from dendrolab.distance.sequences import SEQUENCE_METRICS
+from dendrolab.errors import InputError
+from dendrolab.io.limits import check_memory
+from dendrolab.results import Method
+from dendrolab.sweep.settings import SweepSettings
+
+GIVEN = "given"
+"""The metric of a distance matrix that is the input itself."""
+
+EXACT_UP_TO = 20_000
+
+_METRICS = {
+    "protein": (*SCORE_METRICS, *(name for name in SEQUENCE_METRICS if name != "kmer")),
+    "dna": (*SCORE_METRICS, *SEQUENCE_METRICS),
+    "hits": tuple(SCORE_METRICS),
+    "distances": (GIVEN,),
+    "features": tuple(FEATURE_METRICS),
+}
+_SETTINGS_OF_FEATURES = ("log", "zscore", "top_features", "cluster")
+# Aligning DNA costs the square of its length; past these sizes k-mers are the default.
+_MOST_BASES_TO_ALIGN, _LONGEST_DNA_TO_ALIGN = 5_000_000, 50_000
+# Bytes a pair: scores and their working copies, each metric, and two trees under way.
+_SCORE_BYTES, _METRIC_BYTES, _TREE_BYTES = 14, 4, 16
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The methods by metric. With `by_representatives`, only those are swept."""
+
+    methods: dict[str, tuple[Method, ...]]
+    by_representatives: bool
+
+    @property
+    def needs_scores(self) -> bool:
+        return any(metric in SCORE_METRICS for metric in self.methods)
+
+
+def plan_sweep(data: Data, settings: SweepSettings) -> Plan:
+    """Raises InputError for settings that do not suit the data, before any long work."""
+    _check_settings(data, settings)
+    is_large = len(data) > EXACT_UP_TO and not settings.exact
+    metrics = settings.metric or _default_metrics(data, is_large)
+    algorithms = settings.algorithm or _default_algorithms(data, settings)
+    plan = Plan(
+        {metric: _methods(metric, algorithms, settings) for metric in metrics},
+        by_representatives=is_large
+        and isinstance(data, Sequences)
+        and settings.aligner == "builtin"
+        and set(metrics) <= set(SCORE_METRICS),
+    )
+    if not plan.by_representatives:
+        _check_fits(len(data), plan)
+    return plan
+
+
+def _check_settings(data: Data, settings: SweepSettings) -> None:
+    kind = kind_of(data)
+    for metric in settings.metric:
+        if metric not in _METRICS[kind]:
+            choices = ", ".join(_METRICS[kind])
+            raise InputError(f"no metric {metric!r} for {kind} input; choose from {choices}")
+    if kind != "features":
+        for name in _SETTINGS_OF_FEATURES:
+            if getattr(settings, name):
+                flag = name.replace("_", "-")
+                raise InputError(f"--{flag} is for feature tables, and this is {kind} input")
+        if "kmeans" in settings.algorithm:
+            raise InputError(f"k-means needs a feature table; for {kind} input use kmedoids")
+    if settings.aligner == "blastp" and kind == "dna":
+        raise InputError("blastp aligns proteins, and this is dna input")
+    if settings.k is not None:
+        check_k(settings.k, len(data))
+
+
+def _default_metrics(data: Data, is_large: bool) -> tuple[str, ...]:
+    if isinstance(data, Features):
+        # Correlation over one or two features is undefined or always perfect.
+        return ("euclidean", "pearson") if _suits_correlation(data) else ("euclidean",)
+    if not isinstance(data, Sequences) or data.alphabet == "protein":
+        return (GIVEN,) if kind_of(data) == "distances" else tuple(SCORE_METRICS)
+    lengths = [len(residues) for residues in data.residues]
+    if max(lengths) > _LONGEST_DNA_TO_ALIGN or (
+        sum(lengths) > _MOST_BASES_TO_ALIGN and not is_large
+    ):
+        return ("kmer",)
+    if is_large:
+        return tuple(SCORE_METRICS)
+    is_alignment = any("-" in row for row in data.aligned)
+    return ("profile", "evidence", "p-distance" if is_alignment else "edit")
+
+
+def _suits_correlation(features: Features) -> bool:
+    values = features.values
+    return values.shape[1] > 2 and bool((values.min(axis=1) < values.max(axis=1)).all())
+
+
+def _default_algorithms(data: Data, settings: SweepSettings) -> tuple[str, ...]:
+    if settings.linkage:
+        return names.LINKAGE_ALGORITHMS
+    if isinstance(data, Features) and settings.height is None:
+        return (*names.TREE_ALGORITHMS, "kmeans")
+    return names.TREE_ALGORITHMS
+
+
+def _methods(
+    metric: str, algorithms: tuple[str, ...], settings: SweepSettings
+) -> tuple[Method, ...]:
+    methods = []
+    for algorithm in algorithms:
+        if algorithm in names.LINKAGE_ALGORITHMS:
+            linkages = settings.linkage or names.DEFAULT_LINKAGES
+            methods += [Method(metric, algorithm, linkage) for linkage in linkages]
+        else:
+            methods.append(Method(metric, algorithm))
+    return tuple(methods)
+
+
+def _check_fits(items: int, plan: Plan) -> None:
+    per_pair = _SCORE_BYTES * plan.needs_scores + _METRIC_BYTES * len(plan.methods) + _TREE_BYTES
+    check_memory(
+        f"comparing all pairs of {items:,} items",
+        per_pair * pair_count(items),
+        "use --first N, fewer metrics or a larger machine",
+    )

@@ -1,0 +1,90 @@
+"""From the inputs that a user names to data sets, in a canonical order."""
+
+import glob
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from dendrolab.core.dataset import Data, Dataset
+from dendrolab.core.features import Features
+from dendrolab.core.sequences import Sequences
+from dendrolab.errors import InputError
+from dendrolab.io.inputs import read_dataset
+from dendrolab.sweep.settings import SweepSettings
+
+
+@dataclass(frozen=True)
+class Source:
+    """`name` is the data set's in MLflow, and its folder's in the results."""
+
+    name: str
+    path: Path
+    labels: Path | None
+
+
+def find_sources(settings: SweepSettings) -> list[Source]:
+    """Expand patterns, and give each file a name of its own."""
+    labels = settings.labels or (None,)
+    found = {
+        path.absolute(): (path, labels[position % len(labels)])
+        for position, given in enumerate(settings.inputs)
+        for path in _matches(given)
+    }
+    names = _distinct_names(list(found))
+    return [Source(name, *entry) for name, entry in zip(names, found.values(), strict=True)]
+
+
+def _matches(path: Path) -> list[Path]:
+    """A pattern that matches nothing stays, to fail as a missing file."""
+    if path.exists():
+        return [path]
+    # Brackets in a folder's name are far commoner than character classes.
+    pattern = str(path).replace("[", "[[]")
+    return sorted(map(Path, glob.glob(pattern, recursive=True))) or [path]  # noqa: PTH207
+
+
+def _distinct_names(paths: list[Path]) -> list[str]:
+    """The stem; where stems clash, the folder's name with it, then the ending too."""
+    names = [Path(path.name.removesuffix(".gz")).stem.strip(". ") or "data" for path in paths]
+    for longer in (
+        lambda path, name: f"{path.resolve().parent.name}_{name}",
+        lambda path, name: path.name,
+        lambda path, name: "_".join(path.resolve().parts[1:]),
+    ):
+        # Some file systems ignore case.
+        uses = Counter(name.casefold() for name in names)
+        names = [
+            longer(path, name) if uses[name.casefold()] > 1 else name
+            for path, name in zip(paths, names, strict=True)
+        ]
+    if len(set(names)) < len(names):
+        raise InputError("the same file is given twice under different paths")
+    return names
+
+
+def read_source(source: Source, settings: SweepSettings) -> Dataset:
+    dataset = read_dataset(
+        source.path,
+        labels=source.labels,
+        kind=settings.kind,
+        ids=settings.ids,
+        first=settings.first,
+        way=settings.way,
+        cluster=settings.cluster,
+    )
+    return replace(dataset, name=source.name, data=in_canonical_order(dataset.data))
+
+
+def in_canonical_order(data: Data) -> Data:
+    """Ties are broken by position, so the file's order must not reach the trees."""
+    keys: list[tuple[str, ...]]
+    if isinstance(data, Sequences):
+        keys = list(zip(data.residues, data.ids, strict=True))
+    else:
+        keys = [(name,) for name in data.ids]
+    data = data.take(sorted(range(len(data)), key=keys.__getitem__))
+    if isinstance(data, Features):
+        order = sorted(range(len(data.columns)), key=data.columns.__getitem__)
+        columns = tuple(sorted(data.columns))
+        return replace(data, columns=columns, values=data.values.take(order, axis=1))
+    return data

@@ -1,0 +1,108 @@
+"""Reading logged runs back."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from mlflow.entities import Run
+
+from dendrolab.cluster.tree import Tree
+from dendrolab.errors import InputError
+from dendrolab.io.newick import read_newick
+from dendrolab.io.tables import read_table
+from dendrolab.results import LEVELS
+from dendrolab.runtime.liveness import dead_owners
+from dendrolab.runtime.workspace import Workspace
+from dendrolab.settings import FlowSettings, settings_class
+from dendrolab.tracking import tags
+from dendrolab.tracking.store import Store
+
+_TREE_FILES = ("tree.nwk.txt", "recommended.nwk.txt")
+_SHORTEST_PREFIX = 4
+
+
+def open_history(folder: Path | None) -> Store:
+    """The store of a workspace that has one, with the runs of killed commands closed."""
+    workspace = Workspace(folder or Path())
+    if not (os.environ.get("MLFLOW_TRACKING_URI") or workspace.database.exists()):
+        raise InputError(
+            f"nothing has been run in {workspace.root}; give --workspace, or try `dendrolab demo`"
+        )
+    store = Store(workspace)
+    for owner in dead_owners(workspace):
+        store.close_runs_of(owner)
+    return store
+
+
+def our_runs(store: Store, *, experiment_id: str | None = None, where: str = "") -> Iterator[Run]:
+    """The runs that this program logged, newest first. `where` is in MLflow's search syntax."""
+    ours = f"tags.`{tags.FLOW}` LIKE '%'"
+    query = f"{ours} AND {where}" if where else ours
+    return store.search({}, experiment_id=experiment_id, where=query)
+
+
+def find_run(store: Store, reference: str) -> Run:
+    """The run with this id or this start of an id, or else the newest with this name."""
+    by_name = None
+    by_id = []
+    for run in our_runs(store):
+        if run.info.run_id == reference:
+            return run
+        if len(reference) >= _SHORTEST_PREFIX and run.info.run_id.startswith(reference):
+            by_id.append(run)
+        elif by_name is None and run.info.run_name == reference:
+            by_name = run
+    if len(by_id) > 1:
+        raise InputError(f"{len(by_id)} runs have an id that starts with {reference}")
+    if found := next(iter(by_id), by_name):
+        return found
+    raise InputError(f"there is no run {reference!r}; `dendrolab runs` lists them")
+
+
+def latest_in_series(store: Store, experiment_id: str, series: str) -> Run | None:
+    finished = "attributes.status = 'FINISHED'"
+    runs = store.search({tags.SERIES: series}, experiment_id=experiment_id, where=finished)
+    return next(runs, None)
+
+
+@contextmanager
+def _artifact(store: Store, run: Run, *names: str) -> Iterator[Path | None]:
+    """A local copy of the first of these files that the run has."""
+    with tempfile.TemporaryDirectory() as folder:
+        with store.errors():
+            present = {entry.path for entry in store.client.list_artifacts(run.info.run_id)}
+            name = next((name for name in names if name in present), None)
+            path = name and store.client.download_artifacts(run.info.run_id, name, folder)
+        yield Path(path) if path else None
+
+
+def logged_clusters(store: Store, run: Run) -> dict[str, dict[str, int]] | None:
+    """Each item's cluster, by column of the run's `clusters.tsv`."""
+    with _artifact(store, run, "clusters.tsv") as path:
+        if path is None:
+            return None
+        table = read_table(path)
+        columns = dict(zip(table.header, table.columns(), strict=True))
+    return {
+        level: dict(zip(columns["id"], map(int, columns[level]), strict=True))
+        for level in ("cluster", *LEVELS)
+    }
+
+
+def logged_tree(store: Store, run: Run) -> Tree | None:
+    with _artifact(store, run, *_TREE_FILES) as path:
+        return read_newick(path.read_text(encoding="utf-8")) if path else None
+
+
+def logged_settings(store: Store, run: Run) -> tuple[FlowSettings, Path]:
+    """The settings of the flow that logged `run`, and the folder that it was started in."""
+    with _artifact(store, run, tags.SETTINGS_FILE) as path:
+        if path is None:
+            raise InputError(f"run {run.info.run_id} has no {tags.SETTINGS_FILE} to repeat")
+        recipe = json.loads(path.read_bytes())
+    options = recipe["settings"] | {"workspace": store.workspace.root}
+    folder = store.workspace.root / recipe["folder"]
+    return settings_class(recipe["flow"]).from_options(options), folder
