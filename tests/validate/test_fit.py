@@ -151,8 +151,7 @@ def test_degenerate_sets(points, k):
     d, features = table(points)
     fits = fit_methods(d, [*ON_DISTANCES, KMEANS], features=features, references=5)
     for fit in [*fits, *fit_methods(d, ON_DISTANCES)]:
-        assert (fit.partition.k, fit.curves.k_elbow) == (k, k)
-        assert 1 <= fit.curves.k_gap <= max(k, len(fit.curves.k))
+        assert (fit.partition.k, fit.curves.k_elbow, fit.curves.k_gap) == (k, k, k)
         assert not np.isinf([fit.curves.gap, fit.curves.log_w, fit.curves.gap_se]).any()
 
 

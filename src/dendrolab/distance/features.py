@@ -169,7 +169,7 @@ def _filled(features: Features) -> Features:
         values = KNNImputer(n_neighbors=1).fit_transform(features.values)
     note = (
         f"Missing values ({missing.sum():,}) were copied from the nearest item that has one, for "
-        f"{_some(features.ids, missing.any(axis=1))}."
+        f"{_some(features.ids, missing.sum(axis=1) > 0)}."
     )
     return _changed(features, values, note)
 

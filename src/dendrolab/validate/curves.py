@@ -4,12 +4,20 @@ import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.errors import InputError
 from dendrolab.results import Curves, Method
 from dendrolab.validate.cluster_sums import within_spread
-from dendrolab.validate.gap import GapReference
+from dendrolab.validate.gap import MOST_ITEMS, GapReference
 
 # Differences this small are rounding, as when every distance is the same.
 _NOISE = 1e-9
+
+
+def curve_ks(items: int, max_k: int) -> tuple[int, ...]:
+    """The k of each point on a curve. A cluster for every item says nothing, so is left out."""
+    if max_k < 1:
+        raise InputError(f"the largest k must be at least 1, not {max_k}")
+    return tuple(range(1, min(max_k, items - 1, MOST_ITEMS - 1) + 1))
 
 
 def k_curves(

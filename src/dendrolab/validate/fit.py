@@ -1,8 +1,9 @@
-"""Run a method on a dissimilarity, and measure all that the sweep reports of it."""
+"""Run methods on a dissimilarity, and measure all that the sweep reports of each."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from math import nan
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from dendrolab.cluster.names import (
     DEFAULT_MAX_ITERATIONS,
     DEFAULT_MAX_K,
     KMEANS_STARTS,
-    TREE_ALGORITHMS,
 )
 from dendrolab.cluster.tree import check_k
 from dendrolab.core.arrays import Ints
@@ -23,9 +23,9 @@ from dendrolab.errors import InputError
 from dendrolab.parallel import parallel_map, thread_count
 from dendrolab.results import Fit, Method
 from dendrolab.validate.cophenetic import cophenetic_correlation
-from dendrolab.validate.curves import k_curves
+from dendrolab.validate.curves import curve_ks, k_curves
 from dendrolab.validate.diameters import diameters
-from dendrolab.validate.gap import GapReference, curve_ks, gap_reference
+from dendrolab.validate.gap import GapReference, gap_reference
 from dendrolab.validate.silhouette import silhouette_table, silhouettes
 
 # k-means and k-medoids get fewer restarts on large sets, where each costs more.
@@ -48,77 +48,49 @@ def fit_methods(
     max_iterations: int = DEFAULT_MAX_ITERATIONS,
     threads: int | None = None,
 ) -> list[Fit]:
-    """`fit_method` for several methods of one metric, which share the gap's `references`."""
-    if k is not None:
-        check_k(k, len(d))
-    gap = gap_reference(
-        d,
-        methods,
-        features=features,
-        max_k=max_k,
-        references=references,
-        seed=seed,
-        max_iterations=max_iterations,
-        threads=threads,
-    )
-    fit = partial(
-        fit_method,
-        d,
-        features=features,
-        k=k,
-        height=height,
-        max_k=max_k,
-        seed=seed,
-        start=start,
-        max_iterations=max_iterations,
-        gap=gap,
-    )
-    workers = min(thread_count(threads), max(1, _PAIRS_AT_ONCE // len(d.values)))
-    return parallel_map(fit, methods, threads=workers)
-
-
-def fit_method(
-    d: Dissimilarity,
-    method: Method,
-    *,
-    features: Features | None = None,
-    k: int | None = None,
-    height: float | None = None,
-    max_k: int = DEFAULT_MAX_K,
-    seed: int = 0,
-    start: Start = KMEANS_STARTS[0],
-    max_iterations: int = DEFAULT_MAX_ITERATIONS,
-    gap: GapReference | None = None,
-) -> Fit:
-    """Cluster `d`, draw the curves up to `max_k`, and choose a partition.
+    """Cluster `d` by each method of one metric, draw curves up to `max_k`, and choose a partition.
 
     The partition has `k` clusters, or is a tree's cut at `height`, or else has the best mean
-    silhouette. `features` are the rows that `d` came from, if any. `start` is for k-means, where
-    naming the starting items also sets k. `gap` is from `gap_reference`, with the same options.
+    silhouette. `features` are the rows that `d` came from, if any. The gap's `references` are
+    clustered once for all methods. `start` is for k-means, where naming items also sets k.
 
     Raises:
         InputError: for an unknown method, an impossible k, or k-means without features.
     """
     if features is not None and features.ids != d.ids:
         raise InputError("the features and the dissimilarity must list the same items in order")
-    k = _requested_k(k, method, start, len(d))
-    ks = curve_ks(len(d), max_k)
-    needs_points = method.algorithm not in TREE_ALGORITHMS
+    requested = {method: _requested_k(k, method, start, len(d)) for method in methods}
     problem = Problem(
         d,
-        metric_coordinates(features, method.metric) if features and needs_points else None,
-        ks if k is None or k in ks else (*ks, k),
+        None if features is None else metric_coordinates(features, methods[0].metric),
+        curve_ks(len(d), max_k),
         seed,
         min(_MOST_RESTARTS, max(1, _RESTART_ITEMS // len(d))),
         start,
         max_iterations,
     )
-    tree, partitions = solve(problem, method.algorithm, method.linkage)
-    gap = gap or gap_reference(
-        d, [method], features=features, max_k=max_k, seed=seed, max_iterations=max_iterations
+    gap = gap_reference(problem, methods, references=references, threads=threads)
+    return parallel_map(
+        lambda method: _fit(problem, method, gap, requested[method], height),
+        methods,
+        threads=min(thread_count(threads), max(1, _PAIRS_AT_ONCE // len(d.values))),
     )
+
+
+def fit_method(d: Dissimilarity, method: Method, **options: Any) -> Fit:
+    """One method's fit, with the options of `fit_methods`."""
+    return fit_methods(d, [method], **options)[0]
+
+
+def _fit(
+    problem: Problem, method: Method, gap: GapReference, k: int | None, height: float | None
+) -> Fit:
+    d, on_curves = problem.d, slice(len(problem.ks))
+    if k is not None and k not in problem.ks:
+        problem = replace(problem, ks=(*problem.ks, k))
+    tree, partitions = solve(problem, method.algorithm, method.linkage)
     widths = silhouette_table(d, partitions)
-    curves = k_curves(d, method, partitions[: len(ks)], widths[: len(ks)], gap)
+    curves = k_curves(d, method, partitions[on_curves], widths[on_curves], gap)
     if k is None:
         k = int(tree.cut_at(height).max()) if tree and height is not None else curves.k_silhouette
     if tree and k not in problem.ks:

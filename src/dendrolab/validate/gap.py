@@ -11,13 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrolab.cluster.algorithms import Problem, solve
-from dendrolab.cluster.names import DEFAULT_MAX_ITERATIONS, DEFAULT_MAX_K
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
-from dendrolab.core.features import Features
-from dendrolab.distance.features import metric_coordinates
 from dendrolab.distance.pairwise import euclidean
-from dendrolab.errors import InputError
 from dendrolab.parallel import parallel_map
 from dendrolab.results import Method
 from dendrolab.validate.cluster_sums import within_spread
@@ -59,7 +55,7 @@ class GapReference:
         spread[spread < _NO_SPREAD * spread[0]] = 0
         with np.errstate(divide="ignore", invalid="ignore"):
             log_w = np.log(spread)
-            expected = np.log(self.spreads[_recipe(method)][:, : len(spread)])
+            expected = np.log(self.spreads[_recipe(method)])
             gap = expected.mean(axis=0) - log_w
             error = expected.std(axis=0, ddof=1) * np.sqrt(1 + 1 / len(expected))
         finite_log_w, finite_gap = (np.where(spread > 0, row, np.nan) for row in (log_w, gap))
@@ -72,51 +68,39 @@ def first_se_max(gap: Floats, error: Floats) -> int:
     return int(np.argmax(gap[: peak + 1] >= gap[peak] - error[peak])) + 1
 
 
-def curve_ks(items: int, max_k: int) -> tuple[int, ...]:
-    """The k of each point on a curve. A cluster for every item says nothing, so is left out."""
-    if max_k < 1:
-        raise InputError(f"the largest k must be at least 1, not {max_k}")
-    return tuple(range(1, min(max_k, items - 1, MOST_ITEMS - 1) + 1))
-
-
 def gap_reference(
-    d: Dissimilarity,
+    problem: Problem,
     methods: Iterable[Method],
     *,
-    features: Features | None = None,
-    max_k: int = DEFAULT_MAX_K,
     references: int | None = None,
-    seed: int = 0,
-    max_iterations: int = DEFAULT_MAX_ITERATIONS,
     threads: int | None = None,
 ) -> GapReference:
-    """Embed the items and cluster the references, once for all `methods` of one metric.
+    """Embed the items and cluster the references, once for all `methods`.
 
-    The points are the features, as the metric sees them, or else principal coordinates of `d`. A
-    set of more than `MOST_ITEMS` is represented by a seeded sample.
+    The points are the problem's own, or else principal coordinates of its dissimilarity. A set of
+    more than `MOST_ITEMS` is represented by a seeded sample.
     """
-    wanted = list(methods)
-    recipes = list(dict.fromkeys(map(_recipe, wanted)))
+    d, seed = problem.d, problem.seed
+    recipes = list(dict.fromkeys(map(_recipe, methods)))
     sample = sample_items(len(d), MOST_ITEMS, seed)
     if references is None:
         references = _SMALL_SET_REFERENCES if len(d) <= _SMALL_SET else _LARGE_SET_REFERENCES
-    if features is None:
+    if problem.points is None:
         points = principal_coordinates(d.take(sample), DIMENSIONS, seed=seed)
         space = f"{points.any(axis=0).sum()} principal coordinates"
     else:
-        points = metric_coordinates(features.take(sample), wanted[0].metric)
-        space = "the features"
+        points, space = problem.points[sample], "the features"
     # The references stay on the principal axes: turning them back would change no distance.
     widths = principal_extents(points)
-    ids, ks = d.ids[: len(sample)], curve_ks(len(d), max_k)
+    ids = d.ids[: len(sample)]
     # One precision throughout spares compiling every kernel twice.
     precision = d.values.dtype
 
     def spreads(number: int) -> list[Floats]:
         uniform = np.random.default_rng((seed, number + 1)).random((len(ids), len(widths))) * widths
         between = Dissimilarity(ids, euclidean(uniform, precision))
-        problem = Problem(between, uniform, ks, seed, max_iterations=max_iterations)
-        return [within_spread(between.values, solve(problem, *how)[1]) / 2 for how in recipes]
+        null = Problem(between, uniform, problem.ks, seed, max_iterations=problem.max_iterations)
+        return [within_spread(between.values, solve(null, *how)[1]) / 2 for how in recipes]
 
     # Small references spend their time in Python, where threads only get in each other's way.
     workers = threads if len(d) > _SMALL_SET else 1
