@@ -6,7 +6,7 @@ import numpy as np
 
 from dendrolab.cluster.algorithms import Problem, solve
 from dendrolab.cluster.tree import Tree
-from dendrolab.core.arrays import Ints
+from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.condensed import take_pairs
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
@@ -23,6 +23,8 @@ from dendrolab.validate.silhouette import silhouette_table
 _EVERY_K, _JUMPS = 30, 3
 # Levels differ in their number of clusters by at least this factor, where the tree allows.
 _LEVEL_SPACING = 1.4
+# Of cuts whose mean silhouettes differ by less than this share, the simplest is taken.
+_NEGLIGIBLE = 0.02
 _RESTARTS = 3
 
 
@@ -37,17 +39,18 @@ def propose_by_distance(
     fit = FOR_GROUPS.choose(fits)
     d = dissimilarities[fit.method.metric]
     everyone = np.arange(len(d))
+    points = None if features is None else metric_coordinates(features, fit.method.metric)
     if fit.tree is None:
-        build = _flat_builder(fit, d, features, seed)
+        build = _flat_builder(fit, d, points, seed)
         tree = _tree_around(d, everyone, fit.partition.clusters)
         ks, headline = _choose_levels(tree, d, fit.partition.k)
         basis = "its own clusters were kept, and Ward's linkage gives the tree within them"
     else:
         build, tree = Recipe(fit.method, d).build, fit.tree
         ks, headline = _choose_levels(tree, d, None)
-        basis = "that cut has the best silhouette"
+        basis = "no other cut has a clearly better silhouette"
 
-    doubt = _why_no_groups(d, seed)
+    doubt = _why_no_groups(d, points, seed)
     if doubt:
         ks, headline = [1] * len(LEVELS), 0
 
@@ -63,12 +66,12 @@ def propose_by_distance(
     return Proposal(fit.method, reason, not doubt, everyone, found, headline, regroup)
 
 
-def _why_no_groups(d: Dissimilarity, seed: int) -> str:
+def _why_no_groups(d: Dissimilarity, points: Floats | None, seed: int) -> str:
     if not d.values.any():
         return "All items are identical, so there are no groups to tell apart."
     if len(d) < FEWEST_ITEMS:
         return f"{len(d)} items are too few to tell groups from chance."
-    if not shows_groups(d, np.arange(len(d)), seed=seed):
+    if not shows_groups(d if points is None else points, np.arange(len(d)), seed=seed):
         return "The items cluster no more tightly than one cloud of the same spread: no groups."
     return ""
 
@@ -83,7 +86,8 @@ def _choose_levels(tree: Tree, d: Dissimilarity, headline: int | None) -> tuple[
     by_jump = ks[np.argsort(-jumps, kind="stable")]
     if headline is None:
         tried = np.union1d(ks[:_EVERY_K], by_jump[:_JUMPS])
-        headline = int(tried[silhouette_table(d, tree.cuts(tried)).mean(axis=1).argmax()])
+        widths = silhouette_table(d, tree.cuts(tried)).mean(axis=1)
+        headline = int(tried[np.argmax(widths >= widths.max() - _NEGLIGIBLE * abs(widths.max()))])
     chosen = [headline]
     for spacing in (_LEVEL_SPACING, 1.0):
         for k in by_jump.tolist():
@@ -96,10 +100,9 @@ def _choose_levels(tree: Tree, d: Dissimilarity, headline: int | None) -> tuple[
 
 
 def _flat_builder(
-    fit: Fit, d: Dissimilarity, features: Features | None, seed: int
+    fit: Fit, d: Dissimilarity, points: Floats | None, seed: int
 ) -> Callable[[Ints], Tree]:
     """Repeats k-means or k-medoids on some of the items, and builds a tree around the result."""
-    points = None if features is None else metric_coordinates(features, fit.method.metric)
 
     def build(items: Ints) -> Tree:
         ks = (min(fit.partition.k, len(items)),)

@@ -8,8 +8,8 @@ from dendrolab.grouping.clades import Clades
 
 # The share of unrelated sequences that may pass for related.
 FALSE_RELATIVES = 0.01
-# Two clades are one family if they beat chance by this many bits times log(number of clades).
-_FAMILY_MARGIN = 0.1
+# The margins, in bits, by which two clades must beat chance to be one family.
+_MARGIN_FOR_CHOICE, _MARGIN_FOR_REDUNDANCY = 0.09, 8.0
 # The mean evidence of two strangers in a table that leaves out weak hits.
 _CHANCE_IN_HITS = 0.25
 # The evidence of an unrelated pair has about the tail of a gamma distribution of this shape.
@@ -26,7 +26,11 @@ def cut_families(clades: Clades, evidence: Evidence) -> Mask:
     across, _ = _homology_sums(clades, evidence, clades.whole)
     # The more clades are left to choose from, the better the best chance match between two.
     choices = np.arange(len(clades.items), 1, -1)
-    needed = _chance(evidence) + _FAMILY_MARGIN * np.log(choices + 2)
+    # Between two clades of near copies, every pair repeats one and the same chance match.
+    within = clades.side_totals(per_merge=likeness_sums(clades, evidence, clades.whole)[0])
+    redundancy = ((2 * within + clades.sizes) / clades.sizes**2).prod(axis=1)
+    margin = _MARGIN_FOR_CHOICE * np.log(choices + 2) + _MARGIN_FOR_REDUNDANCY * redundancy**2
+    needed = _chance(evidence) + margin
     return clades.best_cut(across - needed * clades.sizes.prod(axis=1), clades.whole)
 
 

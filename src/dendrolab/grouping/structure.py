@@ -1,10 +1,11 @@
-"""Whether a dissimilarity shows any groups at all."""
+"""Whether data shows any groups at all."""
 
 import numpy as np
 
 from dendrolab.cluster.agglomerative import hclust
 from dendrolab.core.arrays import Floats, Ints
-from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.condensed import take_pairs
+from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
 from dendrolab.distance.pairwise import euclidean
 from dendrolab.validate.embedding import principal_coordinates, sample_items
 
@@ -13,18 +14,24 @@ _MOST_ITEMS = 300
 _DIMENSIONS = 10
 _REFERENCES = 20
 _STANDARD_ERRORS = 3.5
-_EFFECT = 0.0
+# Any skew tightens many small clusters, so log spread must also fall by this times log(k)^2.
+_LEAST_EFFECT = 0.02
 
 
-def shows_groups(d: Dissimilarity, items: Ints, *, seed: int) -> bool:
-    """Whether the `items` cluster more tightly than a single cloud would.
+def shows_groups(data: Dissimilarity | Floats, items: Ints, *, seed: int) -> bool:
+    """Whether `items` of a dissimilarity or of points cluster more tightly than one cloud would.
 
     They are compared, in principal coordinates, with Gaussian and with uniform clouds that have
     exactly the same spread along each axis, and must beat both at some number of clusters.
     """
     if len(items) < FEWEST_ITEMS:
         return False
-    sample = d.take(items[sample_items(len(items), _MOST_ITEMS, seed)].tolist())
+    chosen = items[sample_items(len(items), _MOST_ITEMS, seed)]
+    sample = as_dissimilarity(
+        take_pairs(data.values, chosen)
+        if isinstance(data, Dissimilarity)
+        else euclidean(data[chosen])
+    )
     if not np.ptp(sample.values):
         return False
     points = principal_coordinates(sample, min(_DIMENSIONS, len(sample) - 1), seed=seed)
@@ -37,7 +44,8 @@ def shows_groups(d: Dissimilarity, items: Ints, *, seed: int) -> bool:
         clouds = draw((_REFERENCES, *points.shape))
         axes = np.linalg.qr(clouds - clouds.mean(axis=1, keepdims=True))[0]
         expected = np.array([_log_spread(cloud * spreads, ks) for cloud in axes])
-        needed = np.maximum(_STANDARD_ERRORS * expected.std(axis=0, ddof=1), _EFFECT * np.log(ks))
+        noise = _STANDARD_ERRORS * expected.std(axis=0, ddof=1)
+        needed = np.maximum(noise, _LEAST_EFFECT * np.log(ks) ** 2)
         beats &= expected.mean(axis=0) - observed > needed
     return bool(beats.any())
 

@@ -1,0 +1,224 @@
+"""How right the recommendation is, against labels that it never sees.
+
+F is each true class's best F1 over the clusters, averaged by class size; an unassigned item is a
+cluster of one. Only the two trees that the default sweep recommends from are built, which gives
+the same answer sooner. Every method gets the same exact bit scores.
+
+- The study's method is Ward's linkage on its dissimilarity, cut at the best silhouette for k <= 15.
+- MCL is `mcl` at its default inflation of 2, on -log10 E-values (at most 200) of 3 or more.
+- A cluster is right if its F1 with some class, at any level of the labels, is at least 0.8, and
+  wrong if it is under 0.5. Clusters of three or more items at all three levels count.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from sklearn import datasets as toy_data
+
+from benchmarks.harness import public_data, run
+from dendrolab.align.all_pairs import score_all
+from dendrolab.core.features import Features
+from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.sequences import Sequences
+from dendrolab.distance.features import feature_dissimilarity, prepare_features
+from dendrolab.distance.scores import score_dissimilarity
+from dendrolab.grouping.extension import extend_answer
+from dendrolab.grouping.recommend import recommend
+from dendrolab.grouping.representatives import choose_representatives
+from dendrolab.io.inputs import read_dataset
+from dendrolab.results import Method
+from dendrolab.validate.agreement import adjusted_rand, f_measure, with_singletons
+from dendrolab.validate.fit import fit_methods
+
+RECOMMENDED = (Method("profile", "hclust", "average"), Method("evidence", "hclust", "ward.D2"))
+STUDY = Method("study", "hclust", "ward.D2")
+DRAWS = 10
+
+
+def load(name):
+    """A set's data, and for each level of its labels a class number per item."""
+    if name in ("abc", "globins"):
+        dataset = read_dataset(name, catalogued=True)
+    else:
+        suffix = "similarities.tsv.gz" if name.startswith("sfld") else "faa.gz"
+        folder = public_data("proteins")
+        dataset = read_dataset(folder / f"{name}.{suffix}", labels=folder / f"{name}.labels.tsv")
+    # The sweep sorts its items too, so that their order in the file does not matter.
+    data = dataset.data.take(np.argsort(dataset.data.ids).tolist())
+    return data, {level: classes(labels, data.ids) for level, labels in dataset.labels.items()}
+
+
+def classes(labels, ids):
+    return np.unique([labels[name] for name in ids], return_inverse=True)[1]
+
+
+def fit(d, method, features=None):
+    return fit_methods(d, [method], features=features, references=2)[0]
+
+
+def answer_for(scores):
+    ds = {method.metric: score_dissimilarity(scores, method.metric) for method in RECOMMENDED}
+    return recommend([fit(ds[method.metric], method) for method in RECOMMENDED], ds, scores=scores)
+
+
+def clusters_of(grouping):
+    return with_singletons(grouping.partition.clusters)
+
+
+def both_f(answer, truth):
+    best = max(f_measure(truth, clusters_of(level)) for level in answer.levels.values())
+    return {"Best level": best, "Headline": f_measure(truth, clusters_of(answer.headline))}
+
+
+def mcl(scores):
+    first, second = np.triu_indices(len(scores), 1)
+    weights = scores.values
+    if scores.lengths is not None:
+        searched = np.maximum(scores.lengths[first], scores.lengths[second]) * scores.lengths.sum()
+        weights = weights * np.log10(2) - np.log10(searched)
+    edges = np.column_stack((first, second, np.minimum(weights, 200)))[weights >= 3]
+    with tempfile.TemporaryDirectory() as folder:
+        np.savetxt(Path(folder, "edges"), edges, fmt="%d\t%d\t%.2f")
+        lines = run("mcl", "edges", "--abc", "-te", 2, "-o", "-", cwd=folder).splitlines()
+    clusters = np.zeros(len(scores), dtype=np.int64)
+    for number, line in enumerate(lines, 1):
+        clusters[list(map(int, line.split()))] = number
+    return with_singletons(clusters)
+
+
+def labelled_rows(name, scores, truths, answer):
+    study = fit(score_dissimilarity(scores, STUDY.metric), STUDY).partition.clusters
+    markov = mcl(scores)
+    for level, truth in truths.items():
+        yield {
+            "Set": name,
+            "Labels": f"{level} ({truth.max() + 1:,})",
+            **both_f(answer, truth),
+            "Study's method": f_measure(truth, study),
+            "MCL": f_measure(truth, markov),
+        }
+
+
+def support_row(name, truths, answer):
+    judged = {}
+    for grouping in answer.levels.values():
+        for number, support in grouping.cluster_support.items():
+            members = np.flatnonzero(grouping.partition.clusters == number)
+            if len(members) >= 3:
+                judged[tuple(members)] = (support, max(best_f1(t, members) for t in truths))
+    support, f1 = np.array(list(judged.values())).T
+    right, wrong = support[f1 >= 0.8], support[f1 < 0.5]
+    return {
+        "Set": name,
+        "Right clusters": len(right),
+        "Their support": right.mean(),
+        "Wrong clusters": len(wrong),
+        "Theirs": wrong.mean() if len(wrong) else "-",
+    }
+
+
+def best_f1(truth, members):
+    sizes = np.bincount(truth)
+    return (2 * np.bincount(truth[members], minlength=len(sizes)) / (sizes + len(members))).max()
+
+
+def drawn_row(title, scores, truth, draw):
+    """The mean over seeded subsets."""
+    random = np.random.default_rng(2024)
+    rows = []
+    for _ in range(DRAWS):
+        items = np.sort(draw(random))
+        rows.append(both_f(answer_for(scores.take(items.tolist())), truth[items]))
+    return {"Set": title, **{key: np.mean([row[key] for row in rows]) for key in rows[0]}}
+
+
+def drawn_rows(known):
+    scores, truths = known["scop40"]
+    truth = truths["superfamily"]
+    for count, smallest in ((6, 20), (30, 5)):
+        eligible = np.flatnonzero(np.bincount(truth) >= smallest)
+
+        def superfamilies(random, eligible=eligible, count=count):
+            return np.flatnonzero(np.isin(truth, random.choice(eligible, count, replace=False)))
+
+        yield drawn_row(f"{count} superfamilies of scop40", scores, truth, superfamilies)
+    for name, level in (("hyddb", "group"), ("hyddb", "subgroup"), ("pfam50k", "family")):
+        scores, truths = known[name]
+
+        def some(random, scores=scores):
+            return random.choice(len(scores), 400, replace=False)
+
+        yield drawn_row(f"400 of {name}, {level}", scores, truths[level], some)
+
+
+def feature_rows():
+    folder = public_data("expression/golub")
+    golub = read_dataset(folder / "expression.tsv.gz", labels=folder / "samples.tsv")
+    tables = {"Golub's samples": (golub.data, classes(golub.labels["label"], golub.data.ids))}
+    for name, (values, truth) in {
+        "iris": toy_data.load_iris(return_X_y=True),
+        "wine, z-scored": toy_data.load_wine(return_X_y=True),
+        "digits": toy_data.load_digits(return_X_y=True),
+        "7 Gaussians": toy_data.make_blobs(700, 10, centers=7, cluster_std=3, random_state=0),
+    }.items():
+        table = Features(numbered_ids(len(values)), numbered_ids(values.shape[1]), values)
+        tables[name] = prepare_features(table, zscore="z-scored" in name), truth
+    for name, (table, truth) in tables.items():
+        d = feature_dissimilarity(table, "euclidean")
+        fits = [fit(d, Method("euclidean", "hclust", "ward.D2"), table)]
+        yield {"Set": name, **both_f(recommend(fits, {"euclidean": d}, features=table), truth)}
+
+
+def representatives_row(title, scores, truth, sample):
+    """The limit is lowered, so that the exact answer can be had too."""
+    exact = answer_for(scores)
+    cover = choose_representatives(scores.sequences, sample=sample)
+    approximate = extend_answer(answer_for(cover.scores), cover)
+    return {
+        "Set": title,
+        "Representatives": f"{len(cover.chosen):,} of {len(scores):,}",
+        "Exact F": both_f(exact, truth)["Best level"],
+        "Approximate F": both_f(approximate, truth)["Best level"],
+        "Rand index of headlines": adjusted_rand(
+            clusters_of(exact.headline), clusters_of(approximate.headline)
+        ),
+    }
+
+
+def measure():
+    known, support = {}, []
+    names = (
+        "scop95_507",
+        "scop95_511",
+        "hyddb",
+        "abc",
+        "globins",
+        "sfld_amidohydrolases",
+        "scop40",
+    )
+    for name in names:
+        data, truths = load(name)
+        scores = score_all(data) if isinstance(data, Sequences) else data
+        known[name] = scores, truths
+        answer = answer_for(scores)
+        yield from labelled_rows(name, scores, truths, answer)
+        support.append(support_row(name, truths.values(), answer))
+    yield from support
+
+    pfam, truths = load("pfam50k")
+    known["pfam50k"] = (
+        score_all(pfam.take(range(0, len(pfam), 8))),
+        {"family": truths["family"][::8]},
+    )
+    yield from drawn_rows(known)
+    yield from feature_rows()
+
+    for name, level, step in (
+        ("pfam50k", "family", 1),
+        ("hyddb", "subgroup", 1),
+        ("scop40", "family", 4),
+    ):
+        scores, truths = known[name]
+        part = scores.take(range(0, len(scores), step))
+        yield representatives_row(f"{name}, {level}", part, truths[level][::step], sample=400)
