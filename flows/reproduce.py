@@ -1,0 +1,55 @@
+"""The study of three protein sets: as published, checked, and corrected."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from dendrolab.core.dataset import Dataset
+from dendrolab.core.outcome import Outcome
+from dendrolab.flows.analysis import analyse
+from dendrolab.report.study import CORRECTED
+from dendrolab.report.study_runs import study_outcome, study_records
+from dendrolab.results import Analysis
+from dendrolab.runtime.flow import context, log_records, tracked_flow
+from dendrolab.runtime.outputs import publish
+from dendrolab.study.case import Case
+from dendrolab.study.settings import ReproduceSettings
+from dendrolab.sweep import records
+from dendrolab.sweep.settings import SweepSettings
+from dendrolab.sweep.sources import Source, in_canonical_order
+from dendrolab.tasks import reproduce as tasks
+from dendrolab.tasks.sweep import draw
+
+
+@tracked_flow
+def reproduce_flow(settings: ReproduceSettings) -> Outcome:
+    """Rebuild and check the published figures, and analyse the same sequences with the defaults."""
+    sets = tasks.read_published()
+    rebuilding = [
+        tasks.rebuild_as_published.spread(each.hits, seed=settings.seed, threads=settings.threads)
+        for each in sets
+    ]
+    cases = [
+        Case(
+            each,
+            pending.result(),
+            None if settings.published_only else _correct(each.dataset, settings),
+        )
+        for each, pending in zip(sets, rebuilding, strict=True)
+    ]
+    files = tasks.write_report(cases)
+    publish(settings.out, files, owner="reproduce")
+    log_records(study_records(cases, files))
+    return study_outcome(cases, settings.out)
+
+
+def _correct(dataset: Dataset, settings: ReproduceSettings) -> Analysis:
+    """What `dendrolab run` makes of the sequences."""
+    source = Source(dataset.name, Path(dataset.name), None)
+    defaults = SweepSettings(inputs=(source.path,), seed=settings.seed, threads=settings.threads)
+    with context().tracker.running(records.opening_record(source, defaults)) as add:
+        analysis = analyse(replace(dataset, data=in_canonical_order(dataset.data)), defaults)
+        files = draw(analysis)
+        publish(settings.out / CORRECTED / dataset.name, files, owner="sweep")
+        log_records(records.fit_record(fit, analysis, files, defaults) for fit in analysis.fits)
+        add(records.answer_record(analysis, files, None))
+    return analysis

@@ -1,0 +1,9 @@
+"""The steps of `dendrolab reproduce`."""
+
+from dendrolab.report import study
+from dendrolab.study import published, rebuild
+from dendrolab.tasks.decorators import cached_task, plain_task
+
+read_published = plain_task(published.read_published)
+rebuild_as_published = cached_task(rebuild.rebuild)
+write_report = plain_task(study.study_files)
