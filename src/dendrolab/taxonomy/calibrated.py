@@ -13,6 +13,7 @@ from dendrolab.taxonomy.index import Packed, pack
 from dendrolab.taxonomy.indexed import Indexed
 from dendrolab.taxonomy.probes import Probe, allowed_records, draw_probes
 
+_UNLABELLED_WEIGHT = 0.5  # A name for a probe that has none is likely wrong, but not surely.
 _INVERSE_PENALTY = 0.1
 _PRODUCT_SCALE = 0.3  # Holds products of features back more than the features themselves.
 
@@ -33,17 +34,21 @@ class Scale(NamedTuple):
 
 
 class RankModel(NamedTuple):
-    """A logistic regression, held as plain numbers so that using it needs only NumPy."""
+    """A logistic regression, held as plain numbers so that using it needs only NumPy.
+
+    `furthest` is the greatest remoteness at which a probe was named rightly. Nothing is named
+    beyond it: a reference of one genus has no wrong genus to teach the regression with.
+    """
 
     scale: Scale
     coefficients: Floats
     intercept: float
+    furthest: Floats
 
-    def chance(self, features: Floats) -> Floats:
+    def chance(self, features: Floats, remoteness: Floats) -> Floats:
         # A matrix product would round differently with a query's place in its batch.
         logits = (self.scale.terms(features) * self.coefficients).sum(axis=1) + self.intercept
-        chances: Floats = (1 + np.tanh(logits / 2)) / 2
-        return chances
+        return np.where((remoteness <= self.furthest).all(axis=1), (1 + np.tanh(logits / 2)) / 2, 0)
 
 
 Calibration = tuple[RankModel, ...]
@@ -56,16 +61,18 @@ def calibrate(indexed: Indexed, *, seed: int, threads: int | None = None) -> Cal
 
     probes = draw_probes(indexed, seed=seed)
     evidence = Evidence(*map_batches(examine, probes, threads=threads))
-    right = indexed.taxa[evidence.records] == indexed.taxa[[probe.source for probe in probes]]
+    sources = [probe.source for probe in probes]
+    right = indexed.taxa[evidence.records] == indexed.taxa[sources]
     proposed = indexed.named[evidence.records] & (evidence.strands != 0)[:, None]
-    weights = np.array([probe.weight for probe in probes])[:, None] * proposed
+    weights = np.array([[probe.weight] for probe in probes]) * proposed
+    weights[~indexed.named[sources]] *= _UNLABELLED_WEIGHT
     return tuple(
-        _fit(evidence.features[:, rank], right[:, rank], weights[:, rank])
+        _fit(evidence.features[:, rank], evidence.remoteness, right[:, rank], weights[:, rank])
         for rank in range(right.shape[1])
     )
 
 
-def _fit(features: Floats, right: Mask, weights: Floats) -> RankModel:
+def _fit(features: Floats, remoteness: Floats, right: Mask, weights: Floats) -> RankModel:
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
 
@@ -77,12 +84,15 @@ def _fit(features: Floats, right: Mask, weights: Floats) -> RankModel:
     # Threads would only spin on so small a problem, and change its rounding.
     with threadpool_limits(1):
         model.fit(terms, np.append(right, [False, True]), np.append(weights, [0.5, 0.5]))
-    return RankModel(scale, model.coef_[0], float(model.intercept_[0]))
+    furthest = remoteness[right & (weights > 0)].max(axis=0, initial=0)
+    return RankModel(scale, model.coef_[0], float(model.intercept_[0]), furthest)
 
 
 def calibrated(queries: Packed, indexed: Indexed, calibration: Calibration) -> Calls:
-    records, strands, features = gather_evidence(queries, indexed)
-    chances = [model.chance(features[:, rank]) for rank, model in enumerate(calibration)]
+    records, strands, features, remoteness = gather_evidence(queries, indexed)
+    chances = [
+        model.chance(features[:, rank], remoteness) for rank, model in enumerate(calibration)
+    ]
     # A rank without a name makes no claim, so it must not hold back the ranks below it.
     confidence = np.minimum.accumulate(
         np.where(indexed.named[records], np.transpose(chances), 1), 1

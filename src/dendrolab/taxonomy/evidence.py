@@ -25,16 +25,21 @@ SHORTLIST = 32
 """As many hits as `_Words.holders` has bits."""
 
 _WORDS_PER_DIFFERENCE = 6  # Fewer than a word's length, as differences cluster.
+_ANCHOR_WORDS = 8  # So many in a row are not shared by chance.
 _END_WORDS = 35  # Reads go wrong mostly at their ends.
 _HIT_BITS = np.uint32(1) << np.arange(SHORTLIST, dtype=np.uint32)
 
 
 class Evidence(NamedTuple):
-    """Each query's proposed record and strand, and `features[query, rank, feature]`."""
+    """Each query's proposed record and strand, and `features[query, rank, feature]`.
+
+    `remoteness` is the record's shortfall from a perfect score, in all and for each base.
+    """
 
     records: Ints
     strands: Ints
     features: Floats
+    remoteness: Floats
 
 
 class _Words(NamedTuple):
@@ -60,26 +65,25 @@ def gather_evidence(queries: Packed, indexed: Indexed, allowed: Bits | None = No
     support = (alike * weights[:, None, :]).sum(axis=3)
     chosen = np.arange(len(found)), (support.sum(axis=0) + weights / 1000).argmax(axis=1)
 
-    overall = _alignment_features(hits, chosen, queries, indexed.records)
-    closeness = found / np.arange(1, SHORTLIST + 1)
+    remoteness = _remoteness(hits.records[chosen], hits.scores[chosen], queries, indexed.records)
+    overall = [hits.differences[chosen], hits.spans[chosen], remoteness[:, 0], by_score[:, -1]]
+    parts, closeness = _parts(words), found / np.arange(1, SHORTLIST + 1)
     features = []
     for rank, pairs in enumerate(alike):
         own = pairs[chosen]
         rivals = found & ~own
         columns = [
-            *overall,
-            *_word_features(words, own),
+            *np.log1p([*overall, own.sum(axis=1), *_telling_words(words, own, parts)]),
             support[rank][chosen],
             _margin(by_score, own, rivals),
             _margin(by_words, own, rivals),
-            np.log1p(own.sum(axis=1)),
             np.log((hits.differences / hits.spans).min(axis=1, where=rivals, initial=0.2) + 0.003),
             # Where many taxa have one record or no name, many more have not been sampled.
             (closeness * (pairs.sum(axis=2) == 1)).sum(axis=1),
             (closeness * ~indexed.named[hits.records, rank]).sum(axis=1),
         ]
         features.append(np.column_stack(columns))
-    return Evidence(hits.records[chosen], hits.strands, np.stack(features, axis=1))
+    return Evidence(hits.records[chosen], hits.strands, np.stack(features, axis=1), remoteness)
 
 
 def _weights(behind: Floats, hits: Hits, found: Mask) -> Floats:
@@ -100,43 +104,40 @@ def _margin(behind: Floats, own: Mask, rivals: Mask) -> Floats:
     return margin
 
 
-def _alignment_features(
-    hits: Hits, chosen: tuple[Ints, Ints], queries: Packed, records: Packed
-) -> list[Floats]:
-    """The chosen hit's differences, length and shortfall from a perfect score, and the score
-    between the first hit and the last."""
-    record = hits.records[chosen]
-    overlap = np.minimum(
-        np.diff(queries.offsets), records.offsets[record + 1] - records.offsets[record]
-    )
-    shortfall = np.maximum(MATCH * overlap - hits.scores[chosen], 0)
-    return [
-        np.log1p(hits.differences[chosen]),
-        np.log(hits.spans[chosen]),
-        np.log1p(shortfall / DIFFERENCE_COST),
-        np.log1p(np.ptp(hits.scores, axis=1) / DIFFERENCE_COST),
-    ]
+def _remoteness(chosen: Ints, scores: Ints, queries: Packed, records: Packed) -> Floats:
+    lengths = records.offsets[chosen + 1] - records.offsets[chosen]
+    overlap = np.maximum(np.minimum(np.diff(queries.offsets), lengths), 1)
+    shortfall = (MATCH * overlap - scores) / DIFFERENCE_COST
+    return np.column_stack([shortfall, shortfall / overlap])
 
 
-def _word_features(words: _Words, own: Mask) -> list[Floats]:
-    """The query's words that only the taxon holds, only its rivals hold, or no hit holds.
+def _parts(words: _Words) -> tuple[Mask, Mask]:
+    """The query's words without any flanks that no hit reaches, and also without its ends."""
+    runs = words.holders.copy()
+    for step in range(1, _ANCHOR_WORDS):
+        runs[:, :-step] &= words.holders[:, step:]
+    position, counts, anchored = np.arange(runs.shape[1]), words.counts[:, None], runs != 0
+    first = anchored.argmax(axis=1, keepdims=True)
+    end = (anchored * position).max(axis=1, keepdims=True) + _ANCHOR_WORDS
+    reached = (position >= first) & (position < end)
+    ends = np.minimum(_END_WORDS, counts // 5)
+    return reached, reached & (position >= ends) & (position < counts - ends)
 
-    Sequencing errors make words of the last kind, so the others are little harmed by them.
+
+def _telling_words(words: _Words, own: Mask, parts: tuple[Mask, Mask]) -> list[Floats]:
+    """How many differences favour the taxon, favour its rivals, or are shared with no hit.
+
+    Sequencing errors are of the last kind, so the others are little harmed by them.
     """
     members = (own * _HIT_BITS).sum(axis=1, dtype=np.uint32, keepdims=True)
     inside, outside = words.holders & members != 0, words.holders & ~members != 0
-    position, counts = np.arange(words.holders.shape[1]), words.counts[:, None]
-    ends = np.minimum(_END_WORDS, counts // 5)
-    return [
-        np.log1p(np.count_nonzero(kind & part, axis=1) / WORD_LENGTH)
-        for part in (position < counts, (position >= ends) & (position < counts - ends))
-        for kind in (inside & ~outside, outside & ~inside, words.holders == 0)
-    ]
+    kinds = inside & ~outside, outside & ~inside, words.holders == 0
+    return [np.count_nonzero(kind & part, axis=1) / WORD_LENGTH for part in parts for kind in kinds]
 
 
 @kernel
 def _compare_words(queries: Packed, records: Packed, hits: Hits) -> _Words:
-    longest = 0
+    longest = 1
     for query in range(len(hits.strands)):
         longest = max(longest, len(sequence_at(queries, query)))
     holders = np.zeros((len(hits.strands), longest), dtype=np.uint32)

@@ -43,18 +43,62 @@ def _vote(match: Match, allowed: Bits, seed: int) -> Ints:
     state = seed
     for word in match.words:
         state = _draw(state ^ word, len(match.words))[0]
+    draws = np.empty((BOOTSTRAPS, WORDS_DRAWN), dtype=np.int64)
+    for picks in draws:
+        for at in range(WORDS_DRAWN):
+            state, picks[at] = _draw(state, len(match.words))
+    blocks = _contending_blocks(match.rows, draws, leaders(match.planes, allowed)[1][0])
+    rows, allowed = (
+        _take_blocks(match.rows, blocks),
+        _take_blocks(allowed.reshape(1, -1), blocks)[0],
+    )
     votes = np.empty(BOOTSTRAPS, dtype=np.int64)
-    picks = np.empty(WORDS_DRAWN, dtype=np.int64)
     cast = 0
-    for _ in range(BOOTSTRAPS):
-        for pick in range(WORDS_DRAWN):
-            state, picks[pick] = _draw(state, len(match.words))
-        shared, tied = leaders(add_rows(match.rows, picks), allowed)
+    for picks in draws:
+        shared, tied = leaders(add_rows(rows, picks), allowed)
         if shared:
             state, winner = _draw(state, len(tied))
-            votes[cast] = tied[winner]
+            votes[cast] = 64 * blocks[tied[winner] >> 6] + (tied[winner] & 63)
             cast += 1
     return votes[:cast]
+
+
+@kernel
+def _contending_blocks(rows: Bits, draws: Ints, favourite: int) -> Ints:
+    """The blocks of 64 records that could win or tie some bootstrap; often one in ten.
+
+    No record holds more drawn words than its whole block does, and none wins with fewer than
+    the `favourite` record holds. So leaving out the other blocks changes no vote.
+    """
+    width = rows.shape[1]
+    held = np.zeros((len(rows), width + -width % 8), dtype=np.uint8)
+    favoured = np.empty(len(rows), dtype=np.uint8)
+    for word in range(len(rows)):
+        favoured[word] = rows[word, favourite >> 6] >> np.uint64(favourite & 63) & np.uint64(1)
+        for block in range(width):
+            held[word, block] = rows[word, block] != 0
+    # Counts stay under 256, so eight are added as one number.
+    eights = held.view(np.uint64)
+    contending = np.zeros(width, dtype=np.uint8)
+    for picks in draws:
+        sums, floor = np.zeros(eights.shape[1], dtype=np.uint64), 0
+        for word in picks:
+            floor += favoured[word]
+            for at in range(len(sums)):
+                sums[at] += eights[word, at]
+        ceilings = sums.view(np.uint8)
+        for block in range(width):
+            contending[block] |= ceilings[block] >= floor
+    return np.flatnonzero(contending)
+
+
+@kernel
+def _take_blocks(rows: Bits, blocks: Ints) -> Bits:
+    taken = np.empty((len(rows), len(blocks)), dtype=np.uint64)
+    for row in range(len(rows)):
+        for at in range(len(blocks)):
+            taken[row, at] = rows[row, np.uint64(blocks[at])]
+    return taken
 
 
 @kernel
