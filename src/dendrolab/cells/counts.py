@@ -1,0 +1,96 @@
+"""An expression matrix with its two tables."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from dendrolab.core.arrays import Floats, Mask
+from dendrolab.core.identifiers import check_ids
+from dendrolab.errors import InputError, name_some
+
+SIZE_FACTORS = "Size_factors"
+GENE_TYPE = "Type"
+SYMBOL = "Symbol"
+FEATURE_TYPE = "Feature_type"
+
+# No logged count gets this high: it would take 70 billion reads, or 33 million on a log2 scale.
+_LOG_CEILING = 25
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Annotations:
+    """Names, under a `heading` if they had one, and other columns as the text that was read."""
+
+    ids: tuple[str, ...]
+    columns: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    heading: str = ""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Counts:
+    """Finite, non-negative values with a row per gene and a column per cell; no cell is empty."""
+
+    matrix: csr_array
+    genes: Annotations
+    cells: Annotations
+    size_factors: Floats | None = None
+
+    def __post_init__(self) -> None:
+        check_ids(self.genes.ids, self.matrix.shape[0])
+        check_ids(self.cells.ids, self.matrix.shape[1])
+        if not self.matrix.nnz:
+            raise InputError("the matrix is empty: it holds no counts")
+        self._refuse(~np.isfinite(self.matrix.data), "a count is missing or not finite")
+        self._refuse(
+            self.matrix.data < 0, "counts cannot be negative: give raw counts, not scaled values"
+        )
+        empty = np.flatnonzero(self.matrix.sum(axis=0) == 0)
+        if empty.size:
+            raise InputError(
+                f"{empty.size:,} of {len(self.cells):,} cells are empty, with no counts "
+                f"({name_some(self.cells.ids[cell] for cell in empty)}): remove them, or give "
+                "the filtered matrix in place of the raw one"
+            )
+        if self.size_factors is not None:
+            faulty = np.flatnonzero(~((self.size_factors > 0) & (self.size_factors < np.inf)))
+            if faulty.size:
+                raise InputError(
+                    f"{SIZE_FACTORS} must be positive numbers, and are not for "
+                    + name_some(self.cells.ids[cell] for cell in faulty)
+                )
+
+    def _refuse(self, faulty: Mask, reason: str) -> None:
+        if faulty.any():
+            entry = faulty.argmax()
+            gene = self.genes.ids[np.searchsorted(self.matrix.indptr, entry, side="right") - 1]
+            cell = self.cells.ids[self.matrix.indices[entry]]
+            value = self.matrix.data[entry]
+            raise InputError(f"gene {gene!r} is {value:g} in cell {cell!r}; {reason}")
+
+    @property
+    def looks_logged(self) -> bool:
+        """Whether the values are all small and mostly fractional."""
+        values = self.matrix.data
+        return bool(values.max() < _LOG_CEILING and np.mean(values != np.rint(values)) > 0.5)
+
+    @property
+    def spikes(self) -> Mask:
+        """The rows whose `Type` is `spike`; without that column, those named `ERCC-...`."""
+        if GENE_TYPE in self.genes.columns:
+            return np.array([kind.lower() == "spike" for kind in self.genes.columns[GENE_TYPE]])
+        return np.array([name.startswith("ERCC-") for name in self.genes.ids])
+
+    @property
+    def is_rna(self) -> Mask:
+        """False for the antibody tags and guides that 10x lists among the genes."""
+        kinds = self.genes.columns.get(FEATURE_TYPE, ("",) * len(self.genes))
+        return np.array([not kind.endswith("Capture") and kind != "Peaks" for kind in kinds])
+
+    @property
+    def symbols(self) -> tuple[str, ...]:
+        """The most readable name of each gene."""
+        return self.genes.columns.get(SYMBOL, self.genes.ids)

@@ -1,0 +1,51 @@
+"""Droplet-like counts from known populations, for tests and benchmarks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.io import mmwrite
+from scipy.sparse import csr_array, vstack
+
+from dendrolab.cells.counts import Annotations, Counts
+from dendrolab.io.tables import tsv, tsv_rows
+
+_BLOCK = 1000
+
+
+def simulate_counts(
+    sizes: Sequence[int], *, genes: int = 2000, depth: int = 2000, fold: float = 4, seed: int = 0
+) -> Counts:
+    """Negative binomial counts for populations of the given sizes, in a shuffled order.
+
+    Each population raises a random 3% of the genes `fold` times. Cells have about `depth` counts,
+    and their `population` column holds the truth.
+    """
+    random = np.random.default_rng(seed)
+    raised = random.random((len(sizes), genes)) < 0.03
+    profiles = random.lognormal(sigma=1.5, size=genes) * np.where(raised, fold, 1)
+    profiles *= depth / profiles.sum(axis=1, keepdims=True)
+    populations = random.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    blocks = []
+    for first in range(0, len(populations), _BLOCK):
+        means = profiles[populations[first : first + _BLOCK]]
+        means *= random.lognormal(sigma=0.35, size=(len(means), 1))
+        blocks.append(csr_array(random.negative_binomial(5, 5 / (5 + means)).astype(np.float32)))
+    return Counts(
+        vstack(blocks).T.tocsr(),
+        Annotations(tuple(f"gene{number}" for number in range(genes))),
+        Annotations(
+            tuple(f"cell{number}" for number in range(len(populations))),
+            {"population": tuple(f"type{number}" for number in populations)},
+        ),
+    )
+
+
+def write_tenx(counts: Counts, folder: Path) -> Path:
+    """Save simulated counts as a 10x folder, with the truth in `labels.tsv`."""
+    folder.mkdir(parents=True, exist_ok=True)
+    mmwrite(folder / "matrix.mtx", counts.matrix.astype(np.int32), symmetry="general")
+    (folder / "features.tsv").write_bytes(tsv_rows(zip(counts.genes.ids)))
+    (folder / "barcodes.tsv").write_bytes(tsv_rows(zip(counts.cells.ids)))
+    (folder / "labels.tsv").write_bytes(tsv({"cell": counts.cells.ids, **counts.cells.columns}))
+    return folder

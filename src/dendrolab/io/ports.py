@@ -1,0 +1,88 @@
+"""The tables of the Eoulsan single-cell module: a count matrix, its cells and its genes."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from scipy.sparse import csr_array
+
+from dendrolab.cells.counts import SIZE_FACTORS, Annotations
+from dendrolab.core.arrays import Floats
+from dendrolab.errors import InputError, name_some
+from dendrolab.io.columns import check_row_names, read_columns
+from dendrolab.io.numbers import is_number
+from dendrolab.io.tables import Table, read_table
+from dendrolab.io.text import note_line
+
+_CELL_KEY = "SampleName"
+_BARCODE = re.compile(r"(?:^|[_:-])[ACGT]{12,}(?:$|[_.-])")
+_ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d{11}")
+
+
+def read_count_table(path: Path) -> tuple[csr_array, Annotations, Annotations]:
+    """The matrix, genes and cells of a table with a row per gene and a column per cell.
+
+    It is turned round if its rows are named by barcodes or its columns by Ensembl genes.
+    """
+    table = read_table(path)
+    if table.width < 2:
+        raise InputError(f"{path}: a count table needs a column of genes and one for each cell")
+    columns = read_columns(table, text=[0], numbers=range(1, table.width), sparse=True)
+    matrix = csr_array(columns.values)
+    down, across = Annotations(columns.texts(0)), Annotations(table.header[1:])
+    check_row_names(table, 0, down.ids)
+    if "" in across.ids:
+        raise InputError(f"{path}: column {across.ids.index('') + 2} has no name")
+    if all(map(is_number, across.ids)) and len(set(across.ids)) < len(across):
+        raise InputError(f"{path}: the first row must name the cells, but holds counts")
+    if all(map(_BARCODE.search, down.ids)) or _ENSEMBL_GENE.match(across.ids[0]):
+        return matrix.T.tocsr(), across, down
+    return matrix, down, across
+
+
+def read_cell_table(path: Path, cells: Sequence[str]) -> tuple[Annotations, Floats | None]:
+    """The rows for `cells`, matched by `SampleName` or else the first column, and size factors."""
+    table = read_table(path)
+    annotations, lines = _matched(table, cells, "cell")
+    factors = annotations.columns.get(SIZE_FACTORS)
+    return annotations, table.numbers(factors, lines) if factors else None
+
+
+def read_gene_table(path: Path, genes: Sequence[str]) -> Annotations:
+    """The rows for `genes`, matched by the first column."""
+    return _matched(read_table(path), genes, "gene")[0]
+
+
+def _matched(table: Table, ids: Sequence[str], what: str) -> tuple[Annotations, list[int]]:
+    header, wanted = table.header, set(ids)
+    if table.width == 2 and table.preamble and header[0] in wanted:
+        # R heads a single column with a single word, which was taken for a title.
+        header, table = ("", table.preamble[-1]), table.without_header()
+    key = header.index(_CELL_KEY) if _CELL_KEY in header else 0
+    lines: dict[str, int] = {}
+    rows = {}
+    for line, cells in table.rows(ragged=True):
+        note_line(lines, cells[key], line, table.path)
+        rows[cells[key]] = cells
+    strays = {
+        "the matrix": [name for name in ids if name not in rows],
+        "this table": [name for name in rows if name not in wanted],
+    }
+    if any(strays.values()):
+        causes = (
+            f"{len(names):,} only in {place} ({name_some(names, 3)})"
+            for place, names in strays.items()
+            if names
+        )
+        raise InputError(
+            f"{table.path}: the {what} names do not match the matrix's: {'; '.join(causes)}"
+        )
+    columns: dict[str, tuple[str, ...]] = {}
+    in_order = zip(*(rows[name] for name in ids), strict=True)
+    for index, (heading, column) in enumerate(zip(header, in_order, strict=True)):
+        # The names come first in the output, so a first column that repeats them is not kept.
+        if index or column != tuple(ids):
+            usable = heading and heading not in columns
+            columns[heading if usable else f"column_{index + 1}"] = column
+    heading = "" if header[0] in columns else header[0]
+    return Annotations(tuple(ids), columns, heading), [lines[name] for name in ids]

@@ -1,0 +1,107 @@
+"""`dendrolab cells` with real Prefect and MLflow."""
+
+import re
+from collections import Counter
+
+import pytest
+from workspaces import logged_runs, mlflow_client, prefect_rows, read_tsv, result_files
+
+from dendrolab.cells.settings import CellsSettings
+from dendrolab.cells.simulate import simulate_counts, write_tenx
+from dendrolab.validate.agreement import adjusted_rand
+from support import dendrolab
+
+SWEEP = ("--k", 15, "--k", 20, "--algorithm", "slm", "--algorithm", "Leiden")
+OPTIONS = (*SWEEP, "--resolution", 0.2, "--resolution", 3, "--score_threhsold", 1e-4)
+AWKWARD_NAME = "=<b>$x^$</b>"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cells")
+    counts = simulate_counts([90, 70, 40], genes=500)
+    write_tenx(counts, folder / "sample")
+    features = "".join(f"{gene}\t{AWKWARD_NAME}\n" for gene in counts.genes.ids)
+    (folder / "sample/features.tsv").write_text(features)
+    labels = ("--labels", "sample/labels.tsv")
+    dendrolab("cells", "sample", *OPTIONS, *labels, "--threads", 2, cwd=folder)
+    return folder
+
+
+def test_the_tables_are_completed(folder):
+    cells, truth = read_tsv(folder / "results/cells.tsv"), read_tsv(folder / "sample/labels.tsv")
+    assert [row["cell"] for row in cells] == [row["cell"] for row in truth]
+    found = [row["Clusters"] for row in cells]
+    assert adjusted_rand([row["population"] for row in truth], found) == 1
+    assert Counter(found) == {"1": 90, "2": 70, "3": 40}
+    genes = read_tsv(folder / "results/genes.tsv")
+    assert len(genes) == 500
+    assert list(genes[0]) == ["gene", "Symbol", "Used.for.analysis"]
+    assert {row["Used.for.analysis"] for row in genes} == {"TRUE", "FALSE"}
+    assert genes[0]["Symbol"] == "'" + AWKWARD_NAME
+
+
+def test_each_combination_is_a_run_and_one_is_recommended(folder):
+    client = mlflow_client(folder)
+    runs = logged_runs(client)[:8]
+    swept = {
+        tuple(run.data.params[name] for name in ("resolution", "k", "algorithm")) for run in runs
+    }
+    assert len(swept) == 8
+    assert {run.data.params["score_threshold"] for run in runs} == {"0.0001"}
+    (best,) = (run for run in runs if run.data.metrics["recommended"])
+    assert (best.data.params["resolution"], best.data.metrics["ari"]) == ("0.2", 1)
+    assert "report.html" in {file.path for file in client.list_artifacts(best.info.run_id)}
+
+
+def test_the_report_shows_every_figure_and_names_as_text(folder, page):
+    page.goto((folder / "results/report.html").as_uri())
+    assert page.inner_text(".lead") == "3 clusters in 200 cells."
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 6
+    assert AWKWARD_NAME in page.inner_text("table")
+
+
+@pytest.mark.slow
+def test_one_thread_and_no_labels_give_the_same_clusters(folder):
+    dendrolab("cells", "sample", *OPTIONS, "--threads", 1, "--force", "--out", "one", cwd=folder)
+    one, two = result_files(folder / "one"), result_files(folder / "results")
+    for name in ("cells.tsv", "sweep_clusters.tsv", "embedding.tsv", "components.tsv"):
+        assert one[name] == two[name]
+
+
+@pytest.mark.slow
+def test_an_experiment_file_reuses_the_components(folder):
+    (folder / "finer.toml").write_text('input = "sample"\nout = "finer"\nresolution = 5\nk = 15\n')
+    process = dendrolab("cells", "finer.toml", cwd=folder)
+    assert "a lower resolution may suit" in process.stdout
+    cached = "select 1 from task_run where name like 'find_components%' and state_name = 'Cached'"
+    assert prefect_rows(folder, cached)
+
+
+@pytest.mark.slow
+def test_flags_win_over_a_step_and_a_step_over_our_defaults(folder):
+    (folder / "step.xml").write_text(
+        "<step><module>clustering-seurat</module><parameters><parameter>"
+        "<name>k</name><value>9</value></parameter></parameters></step>"
+    )
+    dendrolab("cells", "sample", "--step", "step.xml", "--k", 25, "--out", "step", cwd=folder)
+    (run,) = read_tsv(folder / "step/sweep.tsv")
+    assert (run["k"], run["resolution"], run["clusters"]) == ("25", "0.8", "3")
+    assert {row["Used.for.analysis"] for row in read_tsv(folder / "step/genes.tsv")} == {"TRUE"}
+
+
+@pytest.mark.slow
+def test_too_few_cells_is_one_line_and_writes_nothing(folder):
+    process = dendrolab("cells", "sample", "--k", 500, "--out", "none", cwd=folder, check=False)
+    assert process.returncode == 1
+    assert re.fullmatch(r"error: too few cells for k = 500: there are 200.*\n", process.stderr)
+    assert not (folder / "none").exists()
+
+
+def test_every_parameter_is_a_flag_that_states_its_default(tmp_path):
+    text = " ".join(dendrolab("cells", "--help", cwd=tmp_path).stdout.split())
+    for name in CellsSettings.parameter_names():
+        stated = re.search(rf"--{name}\b.*?\[default: (.*?)\]", text)[1]
+        default = CellsSettings.model_fields[name].default
+        values = default if isinstance(default, tuple) else [default]
+        assert stated.endswith({"True": "yes", "False": "no"}.get(last := str(values[-1]), last))

@@ -1,0 +1,204 @@
+"""Every form of input gives the same counts, and every fault a message that names it."""
+
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.sparse import csr_array
+
+from dendrolab.cells.settings import CellsSettings
+from dendrolab.errors import InputError
+from dendrolab.io.counts import read_counts
+from dendrolab.io.step import read_step
+from dendrolab.io.tables import tsv_rows
+
+VALUES = [[1, 0, 3], [0, 5, 2]]
+GENES, CELLS = ("NA", "Gène"), ("007", "1e5", "c 3")
+PORTS = {
+    "matrix.tsv": '"007"\t"1e5"\t"c 3"\n"NA"\t1\t0\t3\n"Gène"\t0\t5\t2\n',
+    "cells.tsv": '"SampleName"\t"Size_factors"\n"r3"\t"c 3"\t1.5\n"r1"\t"007"\t0.5\n"r2"\t"1e5"\t1\n',
+    "genes.tsv": "Type\nGène\tspike\nNA\tother\n",
+}
+TENX = {
+    "matrix.mtx": "%%MatrixMarket matrix coordinate integer general\n%\n"
+    "2 3 4\n1 1 1\n2 2 5\n1 3 3\n2 3 2\n",
+    "features.tsv": "NA\tTP53\tGene Expression\nGène\tTP53\tGene Expression\n",
+    "barcodes.tsv": "007\n1e5\nc 3\n",
+}
+
+
+def write(folder, files, encode=str.encode, ending=""):
+    for name, text in files.items():
+        (folder / (name + ending)).write_bytes(encode(text))
+    return folder
+
+
+def assert_is_the_sample(counts):
+    assert counts.matrix.toarray().tolist() == VALUES
+    assert (counts.genes.ids, counts.cells.ids) == (GENES, CELLS)
+
+
+@pytest.mark.parametrize("files", [PORTS, TENX], ids=["ports", "10x"])
+@pytest.mark.parametrize(
+    ("encode", "ending"),
+    [
+        (str.encode, ""),
+        (lambda text: gzip.compress(text.encode()), ".gz"),
+        (lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"), ""),
+    ],
+    ids=["plain", "gzip", "windows"],
+)
+def test_folders(tmp_path, files, encode, ending):
+    assert_is_the_sample(read_counts(write(tmp_path, files, encode, ending)))
+
+
+def test_ports_are_joined_by_name(tmp_path):
+    counts = read_counts(write(tmp_path, PORTS))
+    assert counts.size_factors.tolist() == [0.5, 1, 1.5]
+    assert counts.cells.columns["column_1"] == ("r1", "r2", "r3")
+    assert counts.spikes.tolist() == [False, True]
+
+
+def test_a_table_alone_ignores_its_folder_but_takes_named_tables(tmp_path):
+    matrix = write(tmp_path, PORTS) / "matrix.tsv"
+    assert read_counts(matrix).size_factors is None
+    write(tmp_path, {"mine.csv": "cell;Size_factors\n007;0,5\n1e5;1\nc 3;1,5\n"})
+    assert read_counts(matrix, cells=tmp_path / "mine.csv").size_factors.tolist() == [0.5, 1, 1.5]
+
+
+def test_a_spreadsheet_export_with_a_title(tmp_path):
+    write(tmp_path, {"t.csv": "My counts\n\ngene;007;1e5;c 3\nNA;1,0;0;3\nGène;0;5;2\n"})
+    assert_is_the_sample(read_counts(tmp_path / "t.csv"))
+
+
+def test_a_table_with_a_row_per_barcode_is_turned_round(tmp_path):
+    write(tmp_path, {"t.csv": ",a,b,c\nAAACATACAACCAC-1,1,0,3\nAAACATTGAGCTAC-1,0,5,2\n"})
+    assert read_counts(tmp_path / "t.csv").genes.ids == ("a", "b", "c")
+
+
+def test_old_10x_files_with_a_prefix(tmp_path):
+    files = {"GSM1_" + name.replace("features", "genes"): text for name, text in TENX.items()}
+    counts = read_counts(write(tmp_path, files))
+    assert_is_the_sample(counts)
+    assert counts.symbols == ("TP53", "TP53")
+
+
+@pytest.mark.parametrize("layered", [False, True])
+def test_h5ad(tmp_path, layered):
+    anndata = pytest.importorskip("anndata")
+    values = np.array(VALUES, dtype=np.float32).T
+    data = anndata.AnnData(
+        -values if layered else csr_array(values),
+        obs=pd.DataFrame({"donor": pd.Categorical(["a", None, "a"])}, index=CELLS),
+        var=pd.DataFrame(index=GENES),
+        layers={"counts": values} if layered else None,
+    )
+    with anndata.settings.override(allow_write_nullable_strings=True):
+        data.write_h5ad(tmp_path / "cells.h5ad")
+    counts = read_counts(tmp_path / "cells.h5ad")
+    assert_is_the_sample(counts)
+    assert counts.cells.columns == {"donor": ("a", "", "a")}
+
+
+@given(st.integers(2, 6), st.integers(2, 6), st.integers(0, 99), st.booleans())
+def test_any_count_table_comes_back(tmp_path_factory, genes, cells, seed, short_header):
+    values = np.random.default_rng(seed).poisson(0.7, size=(genes, cells))
+    values[0] += 1
+    header = ["gene", *(f"c{cell}" for cell in range(cells))][short_header:]
+    path = tmp_path_factory.mktemp("table") / "counts.tsv"
+    path.write_bytes(tsv_rows([header, *([gene, *row] for gene, row in enumerate(values))]))
+    assert np.array_equal(read_counts(path).matrix.toarray(), values)
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "old", "new", "message"),
+    [
+        (PORTS, "cells.tsv", "007", "7", r"cell names do not match.*matrix \(007\).*table \(7\)"),
+        (PORTS, "cells.tsv", "0.5", "0", "Size_factors must be positive.*007"),
+        (PORTS, "cells.tsv", "0.5", "NA", "Size_factors must be positive.*007"),
+        (PORTS, "cells.tsv", "1e5", "007", "duplicate identifier '007' on lines 3 and 4"),
+        (PORTS, "genes.tsv", "NA\tother\n", "X\tother\n", "gene names do not match"),
+        (PORTS, "matrix.tsv", "\t5\t", "\t-5\t", "'Gène' is -5 in cell '1e5'.*negative"),
+        (PORTS, "matrix.tsv", "\t5\t", "\tNA\t", "'Gène' is nan in cell '1e5'.*missing"),
+        (PORTS, "matrix.tsv", "\t5\t", "\t0\t", r"1 of 3 cells are empty.*\(1e5\)"),
+        (PORTS, "matrix.tsv", "\t5\t", "\tfive\t", "line 3: 'five' is not a number"),
+        (TENX, "barcodes.tsv", "007\n", "", "3 columns, but .* 2 cells"),
+        (TENX, "matrix.mtx", "2 3 2\n", "", "not a readable Matrix Market file"),
+    ],
+)
+def test_faults_are_named(tmp_path, files, name, old, new, message):
+    write(tmp_path, files | {name: files[name].replace(old, new)})
+    with pytest.raises(InputError, match=message):
+        read_counts(tmp_path)
+
+
+def test_missing_and_foreign_files_are_named(tmp_path):
+    with pytest.raises(InputError, match=r"neither a 10x matrix\.mtx nor a matrix\.tsv"):
+        read_counts(tmp_path)
+    with pytest.raises(InputError, match=r"features\.tsv \(or \.gz\) is missing"):
+        read_counts(write(tmp_path, {"matrix.mtx": TENX["matrix.mtx"]}))
+    with pytest.raises(InputError, match=r"\.h5ad"):
+        read_counts(write(tmp_path, {"x.h5ad": "text"}) / "x.h5ad")
+
+
+def step(tmp_path, parameters, around="{}"):
+    listed = "".join(
+        f"<parameter><name>{name}</name><value> {value} </value></parameter>"
+        for name, value in parameters.items()
+    )
+    text = f"<step><module>clustering-seurat</module><parameters>{listed}</parameters></step>"
+    return write(tmp_path, {"step.xml": around.format(text)}) / "step.xml"
+
+
+def test_a_step_gets_the_modules_defaults_for_what_it_omits(tmp_path):
+    path = step(tmp_path, {"k": 12, "use_spike": "False", "score_threhsold": "0.001"})
+    settings = CellsSettings(input="", **read_step(path))
+    assert {name: getattr(settings, name) for name in settings.parameter_names()} == {
+        "normalize": True,
+        "scale": True,
+        "scale_cap": 0,
+        "detection_threshold": 10,
+        "ncells": 0,
+        "hvg_method": "none",
+        "low_mean": 0.01,
+        "high_mean": 5,
+        "var": 1,
+        "use_spike": False,
+        "components": 30,
+        "nreplicate": 100,
+        "proportion": 0.1,
+        "significativity": 0.05,
+        "score_threshold": 0.001,
+        "resolution": (0.8,),
+        "k": (12,),
+        "k_scale": 25,
+        "algorithm": ("SLM",),
+        "sparse": False,
+    }
+
+
+def test_a_step_is_found_in_a_workflow(tmp_path):
+    workflow = (
+        '<analysis xmlns="urn:example"><steps><step><module>other</module></step>'
+        '<step skip="true"><module>clustering-seurat</module></step>{}</steps></analysis>'
+    )
+    assert read_step(step(tmp_path, {"algorithm": "Louvain"}, workflow))["algorithm"] == "Louvain"
+
+
+@pytest.mark.parametrize(
+    ("parameters", "around", "message"),
+    [
+        ({"out": "elsewhere"}, "{}", "no parameter 'out'"),
+        ({"k": 5, "K": 6}, "{}", "'k' is given twice"),
+        ({}, "<a>{0}{0}</a>", "2 are here"),
+        ({}, "<a>{}", "not well-formed"),
+        ({"algorithm": "Walktrap"}, "{}", "unknown algorithm 'Walktrap'"),
+        ({"proportion": 2}, "{}", "proportion cannot be"),
+    ],
+)
+def test_faulty_steps_are_named(tmp_path, parameters, around, message):
+    with pytest.raises(InputError, match=message):
+        CellsSettings.from_options({"input": "", **read_step(step(tmp_path, parameters, around))})
