@@ -50,8 +50,8 @@ def test_the_summary_has_a_row_per_method(histones, files):
 def test_every_item_has_a_row_and_the_unassigned_are_in_cluster_0(histones, files):
     items = table(files, "clusters.tsv")
     assert list(items.columns) == ["id", "cluster", "coarse", "medium", "fine", "support"]
-    assert tuple(items.id) == histones.dataset.data.ids
-    assert items.cluster.tolist() == [1] * 30 + [2] * 20 + [3] * 10 + [0]
+    expected = zip(histones.dataset.data.ids, [1] * 30 + [2] * 20 + [3] * 10 + [0], strict=True)
+    assert list(zip(items.id, items.cluster, strict=True)) == sorted(expected)
     assert items.coarse.max() == 2
 
 

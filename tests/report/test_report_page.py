@@ -9,6 +9,7 @@ from dendrolab import Partition, Sequences, Tree
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.report.sweep import analysis_files
 from dendrolab.results import LEVELS, Grouping
+from support import dendrolab, public_data
 
 expect.set_options(timeout=60_000)
 
@@ -132,3 +133,12 @@ def test_a_chain_of_50000_items(show, histones):
     page.fill("#search", "43210")
     expect(page.locator("#found")).to_have_text("1 match")
     expect(page.locator("#rows")).not_to_contain_text("Rows 1 to")
+
+
+@pytest.mark.slow
+def test_a_keyword_search_for_h1_is_shown_to_be_a_mixture(show, tmp_path):
+    dendrolab("run", public_data("study/sequences/H1_seqs_raw.faa"), cwd=tmp_path)
+    page = show((tmp_path / "results/H1_seqs_raw/report.html").read_bytes())
+    expect(page.locator(".lead")).to_contain_text("Histone H1, Histone H2B")
+    expect(page.locator(".lead")).to_contain_text("Histone H2A")
+    expect(page.locator(".flag b").first).to_have_text("Unrelated.")

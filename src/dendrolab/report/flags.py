@@ -50,7 +50,11 @@ def find_flags(
         return cells | ({"description": descriptions[item]} if described else {})
 
     return [
-        Flag(kind, summary, [row(item, reasons[item]) for item in sorted(reasons)])
+        Flag(
+            kind,
+            summary,
+            [row(item, reasons[item]) for item in sorted(reasons, key=ids.__getitem__)],
+        )
         for kind, summary, reasons in findings
         if reasons
     ]
@@ -101,7 +105,7 @@ def _duplicates(analysis: Analysis) -> Iterator[_Finding]:
         for item, content in enumerate(contents)
         if (original := originals.setdefault(content, item)) != item
     }
-    summary = f"{counted(len(reasons), noun_of(analysis))} identical to an earlier one."
+    summary = f"{counted(len(reasons), noun_of(analysis))} identical to another."
     yield "duplicates", summary, reasons
 
 
@@ -117,7 +121,7 @@ def _disagreements(analysis: Analysis, levels: Mapping[str, Level]) -> Iterator[
             reasons = _out_of_place(level, label_of)
             summary = (
                 f"The column “{column}” matches the {level.name} level best (adjusted Rand index "
-                f"{level.scores[score]:.2f}), and disagrees with it for "
+                f"{level.scores[score]:z.2f}), and disagrees with it for "
                 f"{counted(len(reasons), noun_of(analysis))}."
             )
             yield "labels", summary, reasons

@@ -75,9 +75,11 @@ def _sample(distances: Dissimilarity, rows: Ints, most: int) -> tuple[Dissimilar
 
 
 def _heatmap(distances: Dissimilarity, rows: Ints) -> dict[str, object]:
-    least, largest = float(distances.values.min()), float(distances.values.max())
-    least = least if least < largest else 0.0
-    shares = (distances.values - least) / (largest - least or 1)
+    # A few far outliers would otherwise leave every other pair the same shade.
+    least, largest = np.quantile(distances.values, [0, 0.99]).tolist()
+    if least == largest:
+        least, largest = 0.0, float(distances.values.max())
+    shares = np.minimum((distances.values - least) / (largest - least or 1), 1)
     shades = np.zeros((len(rows), len(rows)), dtype=np.uint8)
     shades[np.triu_indices(len(rows), 1)] = np.rint(255 * shares)
     encoded = b64encode((shades + shades.T).tobytes()).decode()

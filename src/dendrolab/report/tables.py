@@ -46,7 +46,7 @@ def table_files(
     flagged = ([flag.kind, *map(row.get, _FLAG_COLUMNS)] for flag in flags for row in flag.rows)
     return {
         "summary.tsv": tsv(summary),
-        "clusters.tsv": tsv(_items(levels, headline)),
+        "clusters.tsv": tsv_rows(_items(levels, headline)),
         "cluster_summary.tsv": tsv_rows(_clusters(levels, headline, analysis.dataset.labels)),
         "levels.tsv": tsv(_level_row(level, headline) for level in levels.values()),
         "agreement.tsv": tsv_rows([["method", *names], *([name, *row] for name, row in agreement)]),
@@ -54,13 +54,14 @@ def table_files(
     }
 
 
-def _items(levels: Mapping[str, Level], headline: Level) -> dict[str, Iterable[object]]:
-    return {
-        "id": headline.partition.ids,
-        "cluster": headline.partition.clusters.tolist(),
-        **{name: levels[name].partition.clusters.tolist() for name in LEVELS},
-        "support": [round(share, 4) for share in headline.grouping.item_support.tolist()],
-    }
+def _items(levels: Mapping[str, Level], headline: Level) -> list[Sequence[object]]:
+    rows = zip(
+        headline.partition.ids,
+        *(level.partition.clusters.tolist() for level in (headline, *(levels[n] for n in LEVELS))),
+        [round(share, 4) for share in headline.grouping.item_support.tolist()],
+        strict=True,
+    )
+    return [["id", "cluster", *LEVELS, "support"], *sorted(rows)]
 
 
 def _clusters(

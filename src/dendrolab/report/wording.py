@@ -68,11 +68,13 @@ def open_with(analysis: Analysis, headline: Level) -> Opening:
 
 
 def _named_groups(level: Level) -> str:
-    largest = level.clusters[:_MOST_NAMED]
-    names = [cluster.name for cluster in largest]
-    while names and not names[-1]:
-        names.pop()
-    if len(names) < 2 or not all(names) or len(set(names)) < len(names):
+    """The names of the largest groups, for as long as they tell the groups apart."""
+    names: list[str] = []
+    for cluster in level.clusters[:_MOST_NAMED]:
+        if not cluster.name or cluster.name in names:
+            break
+        names.append(cluster.name)
+    if len(names) < 2:
         return ""
     listed = f"{', '.join(names[:-1])} and {names[-1]}"
     return f": {listed}" if len(names) == len(level.clusters) else f"; the largest are {listed}"

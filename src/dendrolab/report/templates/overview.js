@@ -38,8 +38,10 @@ explain(distances, (x, y) => {
   const [column, row] = [x, y].map((at) => Math.floor((at - EDGE) / cell));
   if (!(column in items && row in items)) return "";
   if (row === column) return details(items[row]);
-  const distance = (least + (shades[row * side + column] / 255) * (largest - least)).toPrecision(2);
-  return `${nameOf(items[row])}\n${nameOf(items[column])}\ndistance: about ${number(+distance)}`;
+  const share = shades[row * side + column] / 255;
+  const distance = number(+(least + share * (largest - least)).toPrecision(2));
+  const words = share < 1 ? `about ${distance}` : `${distance} or more`;
+  return `${nameOf(items[row])}\n${nameOf(items[column])}\ndistance: ${words}`;
 });
 
 // The map's coordinates run from 0 to 1, on one scale for both axes.
