@@ -103,15 +103,15 @@ def _parts(wholes: Clusters, pieces: Clusters) -> dict[int, list[int]]:
 
 def carry_numbers_over(answer: Answer, previous: Mapping[str, Clusters]) -> Answer:
     """Renumber each level after the previous run's, given by column of `clusters.tsv`."""
-    headline = _renumbered(answer.headline, previous[HEADLINE])
+    headline = renumbered(answer.headline, previous[HEADLINE])
     levels = {
-        name: headline if name == answer.headline_level else _renumbered(level, previous[name])
+        name: headline if name == answer.headline_level else renumbered(level, previous[name])
         for name, level in answer.levels.items()
     }
     return replace(answer, headline=headline, levels=levels)
 
 
-def _renumbered(grouping: Grouping, before: Clusters) -> Grouping:
+def renumbered(grouping: Grouping, before: Clusters) -> Grouping:
     partition = grouping.partition
     numbers = _heirs(before, clusters_of(partition))
     if not numbers:

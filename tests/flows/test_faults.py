@@ -1,0 +1,171 @@
+"""Real commands that are killed, run side by side, or meet a broken disk, store or server."""
+
+import os
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from workspaces import (
+    ONE_TREE,
+    are_gone,
+    families,
+    free_port,
+    logged_runs,
+    mlflow_client,
+    mlflow_rows,
+    prefect_rows,
+    read_tsv,
+    result_files,
+    started,
+    wait_until,
+    write_fasta,
+)
+
+from support import DENDROLAB, dendrolab, program
+
+pytestmark = pytest.mark.slow
+
+SWEEP = ("run", "seqs.faa", "--metric", "study", "--metric", "evidence")
+SMALL = ("run", "small.faa", *ONE_TREE)
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    write_fasta(tmp_path / "seqs.faa", families([200, 150, 100], length=300))
+    write_fasta(tmp_path / "small.faa", families([6, 5]))
+    return tmp_path
+
+
+def cache_entries(workspace):
+    return {path.name: path.stat().st_ino for path in workspace.glob(".dendrolab/cache/[!.]*")}
+
+
+def run_count(workspace):
+    return len(mlflow_rows(workspace, "SELECT 1 FROM runs"))
+
+
+MOMENTS = {
+    "starting": lambda workspace: (workspace / ".dendrolab/prefect/setup.lock").exists(),
+    "aligning": lambda workspace: run_count(workspace) == 1,
+    "clustering": lambda workspace: len(cache_entries(workspace)) >= 4,
+    "logging": lambda workspace: run_count(workspace) >= 3,
+}
+
+
+@pytest.mark.parametrize(
+    ("moment", "how"),
+    [*((moment, signal.SIGKILL) for moment in MOMENTS), ("clustering", signal.SIGINT)],
+)
+def test_a_killed_command_leaves_no_process_and_the_next_one_resumes(workspace, moment, how):
+    with started(*SWEEP, cwd=workspace) as command:
+        wait_until(lambda: MOMENTS[moment](workspace), step=0.002)
+        children = command.children(recursive=True)
+        os.killpg(command.pid, how)
+        assert command.wait() != 0
+        assert children
+        wait_until(lambda: are_gone(children), seconds=60)
+        assert "Traceback" not in command.log.read_text()
+    finished = cache_entries(workspace)
+
+    dendrolab(*SWEEP, cwd=workspace)
+    # A step that was redone would have replaced its entry with a new file.
+    assert finished.items() <= cache_entries(workspace).items()
+    assert len({row["cluster"] for row in read_tsv(workspace / "results/seqs/clusters.tsv")}) == 3
+    answers = [run.info.status for run in logged_runs(mlflow_client(workspace), "answer")]
+    flows = [state for (state,) in prefect_rows(workspace, "SELECT state_type FROM flow_run")]
+    assert answers == ["KILLED"] * (moment != "starting") + ["FINISHED"]
+    assert sorted(flows) == ["COMPLETED"] + ["CRASHED"] * (moment != "starting")
+    assert not mlflow_rows(workspace, "SELECT 1 FROM runs WHERE status = 'RUNNING'")
+    assert not prefect_rows(workspace, "SELECT 1 FROM task_run WHERE state_type = 'RUNNING'")
+
+
+def test_two_commands_start_together_in_an_empty_workspace_on_a_new_machine(workspace):
+    new_machine = {"XDG_CACHE_HOME": str(workspace / "user cache")}
+    with (
+        started(*SMALL, cwd=workspace, env=new_machine) as one,
+        started(*SMALL, cwd=workspace, env=new_machine) as other,
+    ):
+        assert (one.wait(), other.wait()) == (0, 0), one.log.read_text() + other.log.read_text()
+    runs = logged_runs(mlflow_client(workspace))
+    assert [run.info.status for run in runs] == ["FINISHED"] * 4
+    assert len({run.info.experiment_id for run in runs}) == 1
+    assert prefect_rows(workspace, "SELECT state_type FROM flow_run") == [("COMPLETED",)] * 2
+
+
+def test_an_older_store_is_backed_up_and_then_upgraded(workspace):
+    database = workspace / "mlruns" / "mlflow.db"
+    database.parent.mkdir()
+    make_old_store = f"""
+import sqlalchemy
+from alembic import command, script
+from mlflow.store.db import utils
+url = "sqlite:///{database}"
+utils.InitialBase.metadata.create_all(sqlalchemy.create_engine(url))
+config = utils._get_alembic_config(url)
+older = list(script.ScriptDirectory.from_config(config).walk_revisions())[8].revision
+command.upgrade(config, older)
+"""
+    subprocess.run([sys.executable, "-c", make_old_store], check=True, capture_output=True)
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute(
+            "INSERT INTO experiments (experiment_id, name, artifact_location, lifecycle_stage) "
+            "VALUES (7, 'earlier work', '/elsewhere', 'active')"
+        )
+    with closing(sqlite3.connect(database)) as connection:
+        before = list(connection.iterdump())
+
+    dendrolab(*SMALL, cwd=workspace)
+    (backup,) = database.parent.glob("mlflow.before-upgrade-*.db")
+    with closing(sqlite3.connect(backup)) as connection:
+        assert list(connection.iterdump()) == before
+    assert mlflow_client(workspace).get_experiment("7").name == "earlier work"
+
+
+def test_a_full_disk_gives_one_line_and_keeps_the_earlier_results(workspace):
+    dendrolab(*SMALL, cwd=workspace)
+    before = result_files(workspace / "results")
+    write_fasta(workspace / "small.faa", families([9, 8]))
+    (workspace / "disk").mkdir()
+    on_a_full_disk = """
+        mount -t tmpfs -o size=4m tmpfs disk && cp -R results disk/
+        cat /dev/zero > disk/filler 2> /dev/null
+        "$@" --out disk/results; status=$?
+        cp -R disk/results after; exit $status
+    """
+    command = [program("unshare"), "-rm", "sh", "-c", on_a_full_disk, "sh", *DENDROLAB, *SMALL]
+    process = subprocess.run(command, cwd=workspace, capture_output=True, text=True)
+    assert process.returncode == 1
+    assert process.stderr == "error: small.faa: disk/results/small: No space left on device\n"
+    assert result_files(workspace / "after") == before
+    kept = cache_entries(workspace)
+    dendrolab(*SMALL, cwd=workspace)
+    assert cache_entries(workspace) == kept
+
+
+@pytest.mark.parametrize(
+    ("variable", "service"), [("MLFLOW_TRACKING_URI", "MLflow"), ("PREFECT_API_URL", "Prefect")]
+)
+def test_an_unreachable_server_gives_one_line_without_its_password(workspace, variable, service):
+    port = free_port()
+    address = {variable: f"http://me:secret@127.0.0.1:{port}/api"}
+    process = dendrolab(*SMALL, cwd=workspace, env=address, check=False)
+    assert process.returncode == 1
+    (line,) = process.stderr.splitlines()
+    assert service in line and f"127.0.0.1:{port}" in line and "secret" not in line
+
+
+def test_a_deleted_experiment_does_not_block_the_next_run(workspace):
+    script = """
+from dendrolab.flows import services, sweep_flow
+options = dict(inputs="small.faa", metric="study", algorithm="diana")
+with services() as running:
+    sweep_flow(**options)
+    running.store.client.delete_experiment(running.store.find_experiment("dendrolab"))
+    print(sweep_flow(**options).sections[0].look_at)
+"""
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=workspace, text=True)
+    assert output == "results/small/report.html\n"
+    assert len(logged_runs(mlflow_client(workspace))) == 2
