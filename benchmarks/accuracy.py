@@ -33,6 +33,7 @@ from dendrolab.validate.fit import fit_methods
 
 RECOMMENDED = (Method("profile", "hclust", "average"), Method("evidence", "hclust", "ward.D2"))
 STUDY = Method("study", "hclust", "ward.D2")
+SETS = ("scop95_507", "scop95_511", "hyddb", "abc", "globins", "sfld_amidohydrolases", "scop40")
 DRAWS = 10
 
 
@@ -170,10 +171,10 @@ def feature_rows():
         yield {"Set": name, **both_f(recommend(fits, {"euclidean": d}, features=table), truth)}
 
 
-def representatives_row(title, scores, truth, sample):
-    """The limit is lowered, so that the exact answer can be had too."""
+def representatives_row(title, scores, truth):
+    """The first round samples a seventh, as it does of the smallest set that is approximated."""
     exact = answer_for(scores)
-    cover = choose_representatives(scores.sequences, sample=sample)
+    cover = choose_representatives(scores.sequences, sample=len(scores) // 7)
     approximate = extend_answer(answer_for(cover.scores), cover)
     return {
         "Set": title,
@@ -188,16 +189,7 @@ def representatives_row(title, scores, truth, sample):
 
 def measure():
     known, support = {}, []
-    names = (
-        "scop95_507",
-        "scop95_511",
-        "hyddb",
-        "abc",
-        "globins",
-        "sfld_amidohydrolases",
-        "scop40",
-    )
-    for name in names:
+    for name in SETS:
         data, truths = load(name)
         scores = score_all(data) if isinstance(data, Sequences) else data
         known[name] = scores, truths
@@ -207,18 +199,16 @@ def measure():
     yield from support
 
     pfam, truths = load("pfam50k")
-    known["pfam50k"] = (
-        score_all(pfam.take(range(0, len(pfam), 8))),
-        {"family": truths["family"][::8]},
-    )
+    part = np.arange(0, len(pfam), 8)
+    known["pfam50k"] = score_all(pfam.take(part)), {"family": truths["family"][part]}
     yield from drawn_rows(known)
     yield from feature_rows()
 
     for name, level, step in (
         ("pfam50k", "family", 1),
         ("hyddb", "subgroup", 1),
-        ("scop40", "family", 4),
+        ("scop40", "superfamily", 4),
     ):
         scores, truths = known[name]
-        part = scores.take(range(0, len(scores), step))
-        yield representatives_row(f"{name}, {level}", part, truths[level][::step], sample=400)
+        part = np.arange(0, len(scores), step)
+        yield representatives_row(f"{name}, {level}", scores.take(part), truths[level][part])

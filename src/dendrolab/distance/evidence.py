@@ -62,7 +62,7 @@ def weigh_evidence(scores: Scores) -> Evidence:
     complete = bool(chance.any() and _share_scored(scores) > 0.9)
     if complete:
         for _ in range(2):
-            chance = chance + _offsets(pairs, chance)
+            chance = np.maximum(chance + _offsets(pairs, chance), 0)
     _subtract(pairs, chance)
     return Evidence(pairs, np.maximum(own - 2 * chance, 1), complete, notes)
 

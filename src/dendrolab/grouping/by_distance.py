@@ -23,8 +23,6 @@ from dendrolab.validate.silhouette import silhouette_table
 _EVERY_K, _JUMPS = 30, 3
 # Levels differ in their number of clusters by at least this factor, where the tree allows.
 _LEVEL_SPACING = 1.4
-# Of cuts whose mean silhouettes differ by less than this share, the simplest is taken.
-_NEGLIGIBLE = 0.02
 _RESTARTS = 3
 
 
@@ -35,7 +33,7 @@ def propose_by_distance(
     features: Features | None,
     seed: int,
 ) -> Proposal:
-    """The best silhouette's cut, between two others where the tree's heights jump most."""
+    """Three cuts where the tree's heights jump; the silhouette helps to pick the headline."""
     fit = FOR_GROUPS.choose(fits)
     d = dissimilarities[fit.method.metric]
     everyone = np.arange(len(d))
@@ -48,7 +46,7 @@ def propose_by_distance(
     else:
         build, tree = Recipe(fit.method, d).build, fit.tree
         ks, headline = _choose_levels(tree, d, None)
-        basis = "no other cut has a clearly better silhouette"
+        basis = "that cut best combines a high silhouette with a jump in the tree's heights"
 
     doubt = _why_no_groups(d, points, seed)
     if doubt:
@@ -87,7 +85,8 @@ def _choose_levels(tree: Tree, d: Dissimilarity, headline: int | None) -> tuple[
     if headline is None:
         tried = np.union1d(ks[:_EVERY_K], by_jump[:_JUMPS])
         widths = silhouette_table(d, tree.cuts(tried)).mean(axis=1)
-        headline = int(tried[np.argmax(widths >= widths.max() - _NEGLIGIBLE * abs(widths.max()))])
+        # The silhouette alone would stop at the first wide gap, however clear the later ones.
+        headline = int(tried[np.argmax(widths * np.log(np.maximum(jumps[tried - 2], 1)))])
     chosen = [headline]
     for spacing in (_LEVEL_SPACING, 1.0):
         for k in by_jump.tolist():

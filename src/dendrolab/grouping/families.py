@@ -8,8 +8,9 @@ from dendrolab.grouping.clades import Clades
 
 # The share of unrelated sequences that may pass for related.
 FALSE_RELATIVES = 0.01
-# The margins, in bits, by which two clades must beat chance to be one family.
-_MARGIN_FOR_CHOICE, _MARGIN_FOR_REDUNDANCY = 0.09, 8.0
+# Unrelated families differ a little in how well they match, so the best of k such matches beats
+# chance by about this many bits times log(k).
+_MARGIN = 0.1
 # The mean evidence of two strangers in a table that leaves out weak hits.
 _CHANCE_IN_HITS = 0.25
 # The evidence of an unrelated pair has about the tail of a gamma distribution of this shape.
@@ -22,16 +23,20 @@ def significant_bits(comparisons: float) -> float:
 
 
 def cut_families(clades: Clades, evidence: Evidence) -> Mask:
-    """Clades whose parts are, on average, more alike than chance."""
-    across, _ = _homology_sums(clades, evidence, clades.whole)
-    # The more clades are left to choose from, the better the best chance match between two.
-    choices = np.arange(len(clades.items), 1, -1)
-    # Between two clades of near copies, every pair repeats one and the same chance match.
+    """Clades whose two sides are, on average, more alike than chance would make them.
+
+    The burden of proof grows with the number of clades that could have been paired, and is shared
+    among the independent pairs of sequences, of which near copies supply few.
+    """
+    sizes = clades.sizes
     within = clades.side_totals(per_merge=likeness_sums(clades, evidence, clades.whole)[0])
-    redundancy = ((2 * within + clades.sizes) / clades.sizes**2).prod(axis=1)
-    margin = _MARGIN_FOR_CHOICE * np.log(choices + 2) + _MARGIN_FOR_REDUNDANCY * redundancy**2
-    needed = _chance(evidence) + margin
-    return clades.best_cut(across - needed * clades.sizes.prod(axis=1), clades.whole)
+    correlation = (2 * within / np.maximum(sizes * (sizes - 1), 1)) ** 2
+    independent_pairs = (sizes / (1 + (sizes - 1) * correlation)).prod(axis=1)
+    clades_left = np.arange(len(clades.items), 1, -1, dtype=np.float64)
+    burden = np.log(clades_left**2 / 2 / FALSE_RELATIVES) / independent_pairs
+    needed = _chance(evidence) + _MARGIN * np.log(clades_left + 2) + burden
+    across, _ = _homology_sums(clades, evidence, clades.whole)
+    return clades.best_cut(across - needed * sizes.prod(axis=1), clades.whole)
 
 
 def find_unrelated(clades: Clades, evidence: Evidence) -> Mask:
@@ -39,16 +44,16 @@ def find_unrelated(clades: Clades, evidence: Evidence) -> Mask:
     items = len(clades.items)
     best = _best_matches(evidence)
     matched = best > significant_bits(items - 1)
-    # Among many sequences a few match by chance; so few prove nothing.
-    few = matched.sum() <= 4 * FALSE_RELATIVES * items + 2
-    if few and best.max() <= significant_bits(items * (items - 1) / 2):
+    # Among many sequences a few match by chance, but seldom any as well as this.
+    certain = best > significant_bits(items * (items - 1) / 2)
+    if not certain.any() and matched.sum() <= 4 * FALSE_RELATIVES * items + 2:
         return np.ones(items, dtype=np.bool_)
 
     inside = cut_families(clades, evidence)
     families = clades.clusters(inside)
     is_real = np.bincount(families, matched)[families] > 1
     belongs = _chance_of_fit(clades, evidence, inside) < FALSE_RELATIVES
-    unrelated: Mask = ~(matched | (is_real & belongs))
+    unrelated: Mask = ~(certain | (is_real & (matched | belongs)))
     return unrelated
 
 

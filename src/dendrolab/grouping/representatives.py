@@ -55,7 +55,8 @@ def choose_representatives(
     first_with: dict[str, int] = {}
     originals = np.array([first_with.setdefault(s, i) for i, s in enumerate(sequences.residues)])
     matches = _Matches(sequences, threads)
-    waiting = np.random.default_rng(seed).permutation(np.unique(originals))
+    # A sequence with many copies tends to come early, as it would in a sample of them all.
+    waiting = np.array(list(dict.fromkeys(np.random.default_rng(seed).permutation(originals))))
     drawn: list[Ints] = []
     while len(waiting):
         leaders = waiting[: max(1, int(sample * _LATER_ROUNDS)) if drawn else sample]

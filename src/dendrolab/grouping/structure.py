@@ -19,7 +19,7 @@ _LEAST_EFFECT = 0.02
 
 
 def shows_groups(data: Dissimilarity | Floats, items: Ints, *, seed: int) -> bool:
-    """Whether `items` of a dissimilarity or of points cluster more tightly than one cloud would.
+    """Whether `items`, of a dissimilarity or of points, cluster more tightly than one cloud.
 
     They are compared, in principal coordinates, with Gaussian and with uniform clouds that have
     exactly the same spread along each axis, and must beat both at some number of clusters.

@@ -37,13 +37,13 @@ def split_families(
     explained = _variance_explained(clades.sizes, within, across)
     family = families[clades.leaf_under()]
     variance = np.bincount(family, explained * inside)[family]
-    members = np.bincount(families)[family]
+    freedom = np.maximum(np.bincount(families)[family] - 1, 1)
     for split in splits:
         if split is Split.PRONOUNCED:
             gains = _surplus_likeness(clades.sizes, within, across)
         else:
             share, count = _VARIANCE_NEEDED[split]
-            gains = variance * (share + count / members) - explained + _ROUNDING
+            gains = variance * (share + count / freedom) - explained + _ROUNDING
         inside = clades.best_cut(gains, inside)
         yield clades.clusters(inside)
 

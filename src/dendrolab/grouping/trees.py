@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -85,6 +86,10 @@ class Recipe:
     method: Method
     d: Dissimilarity
 
+    @cached_property
+    def farthest(self) -> float:
+        return float(self.d.values.max())
+
     def build(self, items: Ints) -> Tree:
         """Cluster two or more of the items afresh."""
         problem = Problem(self.d.take(items.tolist()), None, ())
@@ -95,14 +100,15 @@ class Recipe:
     def build_within(self, items: Ints, groups: Ints, joins: Merges) -> Tree:
         """Cluster each of the items' `groups` on its own, and link the groups by `joins`.
 
-        Heights on two dissimilarities do not compare, so the joins go just above all else.
+        Heights on two dissimilarities do not compare, so the joins go just above every other
+        merge and every distance.
         """
         parts = [
             Merges.of(self.build(items[members]), members)
             for members in members_of(groups)
             if len(members) > 1
         ]
-        top = max((part.heights[-1] for part in parts), default=0.0) or 1.0
+        top = max([self.farthest, *(part.heights[-1] for part in parts)]) or 1.0
         lifted = top * (1.1 + 0.1 * joins.heights / (joins.heights.max(initial=0) or 1.0))
         ids = tuple(self.d.ids[item] for item in items.tolist())
         return join_merges(ids, [*parts, Merges(joins.pairs, lifted)])
