@@ -59,6 +59,7 @@ def test_numbers_as_identifiers(write):
         ("query\tsubject\tevalue\n" + table(), "'evalue' is not a score"),
         ("a\tb\t1e-30\na\tc\t0.5\nb\tc\t2\n", "look like E-values or distances"),
         ("a\ta\t0\na\tb\t0.5\nb\tb\t0\n", "look like E-values or distances"),
+        ("# Fields: query id, subject id, evalue, bit score\na\tb\n", "not FASTA"),
         (table() + "b\tc\t-4\n", "line 6: a hit needs"),
         (table() + "b\tc\tNA\n", "line 6: a hit needs"),
         (table() + "b\tc\n", "line 6: the row 'b' has 2 fields"),

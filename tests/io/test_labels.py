@@ -34,6 +34,11 @@ def test_levels_with_gaps(write):
     }
 
 
+def test_a_first_row_with_a_gap_is_not_a_header(write):
+    labels = read_labels(write("a\tA\t\nb\tB\tB1\nc\tC\tC1\n"), ("a", "b", "c"))
+    assert labels == {"label": {"a": "A", "b": "B", "c": "C"}, "label_2": {"b": "B1", "c": "C1"}}
+
+
 def test_workbook(tmp_path):
     book = Workbook()
     for row in [("id", "group"), (12, 1), ("007", 2)]:

@@ -45,6 +45,7 @@ def check(features):
         CLEAN.replace("gene", "#OTU ID"),
         CLEAN.replace("gene,", "").replace("s 2", '"s 2"').replace(",", " "),
         CLEAN.replace("2000", '"2,000"'),
+        CLEAN + "# checked,,\n",
         CLEAN + "Total,4.375,2004.5\n",
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         "Expression,,\n,,\n\n# made today\n" + CLEAN + ",,\n# the end\n",
@@ -55,6 +56,7 @@ def check(features):
         SEMICOLONS.replace(";", "\t"),
         '"","s1","s 2"\n"NA","1,5",2000\n"007","-0,125",4\n"1e5",3,"0,5"\n',
         'gene,name,s1,s 2\nNA,"a, b\nc",1.5,2000\n007,5" x,-0.125,4\n1e5,,3,0.5\n',
+        "s1,s 2,note,gene\n1.5,2000,x,NA\n-0.125,4,y,007\n3,0.5,z,1e5\n",
         "s1,gene,s 2\n1.5,NA,2000\n-0.125,007,4\n3,1e5,0.5\n",
     ],
 )
@@ -64,9 +66,11 @@ def test_tables_as_people_save_them(write, content, name):
 
 def test_workbook(tmp_path):
     book = Workbook()
+    book.active.append(["The data are on the next sheet."])
+    sheet = book.create_sheet()
     rows = [["Title"], [], ["gene", "s1", "s 2"], ["NA", 1.5, 2000], ["007", -0.125, 4]]
     for row in [*rows, ["1e5", 3, 0.5]]:
-        book.active.append([None, *row])
+        sheet.append([None, *row])
     book.save(tmp_path / "table.xlsx")
     check(read_input(tmp_path / "table.xlsx"))
 
@@ -84,6 +88,7 @@ def test_workbook(tmp_path):
         ("id\tx\ty\na\t1,234\t2\nb\t3\t4\n", "line 2: '1,234' could have a decimal mark or"),
         (SEMICOLONS.replace("2000", "2.000"), "line 2: '2.000' could have a decimal mark or"),
         ("a,1.5,2\nb,3,4\nc,5,6\n", "numbers where column names are expected"),
+        ("a,x,1.5,2\nb,y,3,4\nc,z,5,6\n", "numbers where column names are expected"),
         ("Dear colleague\nhere are the data\nregards\n", "not FASTA"),
         (b"PK\x03\x04 and no more", "not a readable .xlsx"),
     ],

@@ -21,6 +21,11 @@ _RULES = {
 }
 
 
+def row_offsets(items: int) -> Ints:
+    """In a condensed matrix, the pair `low < high` is at `row_offsets(items)[low] + high`."""
+    return np.cumsum(np.arange(items)[::-1]) - items
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Hits:
     """One entry per row: `queries` and `subjects` index `ids`, and `values` are the scores.
@@ -71,8 +76,7 @@ class Hits:
 
     def _best(self, chosen: Mask) -> Floats:
         first, second = self.queries[chosen], self.subjects[chosen]
-        row_ends = np.cumsum(np.arange(len(self.ids))[::-1])
-        positions = (row_ends - len(self.ids))[np.minimum(first, second)]
+        positions = row_offsets(len(self.ids))[np.minimum(first, second)]
         positions += np.maximum(first, second)
         best = np.zeros(pair_count(len(self.ids)))
         np.maximum.at(best, positions, self.values[chosen])

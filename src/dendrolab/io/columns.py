@@ -5,8 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.errors import InputError
@@ -17,7 +19,7 @@ from dendrolab.io.text import GZIP_MAGIC, note_line
 # Below this size, importing Arrow takes longer than it saves.
 ARROW_FROM_BYTES = 2**20
 
-_Block = tuple[list[tuple[list[str], Ints]], Floats]
+_Block = tuple[Sequence[tuple[list[str], NDArray[Any]]], Floats]
 """Some rows: per text column its names and each row's index into them, then the numbers."""
 
 
@@ -127,6 +129,7 @@ def _arrow_blocks(table: Table, text: Sequence[int], numbers: Sequence[int]) -> 
             ]
             numeric = batch.select(range(len(text), len(types)))
             values = numeric.to_tensor(null_to_nan=True).to_numpy()
-            if np.isinf(values).any() or any("" in names for names, _ in texts):
-                raise ValueError("an infinite value or a row without a name")
+            unnamed = any(name[:1] in "#" for names, _ in texts for name in names)
+            if unnamed or np.isinf(values).any():
+                raise ValueError("a blank row, a comment or an infinite value")
             yield texts, values

@@ -70,7 +70,8 @@ def _fastq_entries(lines: _Lines, path: FilePath) -> Iterator[Entry]:
     for start, header in lines:
         if not header:
             continue
-        parts, missing = [], None
+        parts: list[str] = []
+        missing: int | None = None
         for _, text in lines:
             if text.startswith("+"):
                 missing = sum(map(len, parts))

@@ -30,16 +30,17 @@ def read_features(
     Without `cluster` the items are the rows, unless more of the `labelled` identifiers name
     columns. Columns of text and a last row or column of totals are left out, with a note.
     """
-    _check_header(table)
     key = _id_column(table)
     others = [column for column in range(table.width) if column != key]
     measured = [column for column in others if _is_measured(table, column)]
-    if not measured:
+    if not (measured and table.sample):
         raise InputError(
             f"{table.path}: not FASTA, a hit table, a distance matrix or a table of numbers"
         )
+    headings = tuple(table.header[column] for column in measured)
+    _check_header(table, headings)
     columns = read_columns(table, text=[] if key is None else [key], numbers=measured)
-    values, headings = columns.values, tuple(table.header[column] for column in measured)
+    values = columns.values
     rows = numbered_ids(len(values)) if key is None else columns.texts(0)
 
     why = ""
@@ -66,17 +67,12 @@ def read_features(
     return Features(rows, headings, values, (done, *notes))
 
 
-def _check_header(table: Table) -> None:
+def _check_header(table: Table, names: tuple[str, ...]) -> None:
     """Numbers may name columns (times, doses), but then something must show that they do."""
-    names = table.header[1:]
-    if not table.sample:
-        raise InputError(f"{table.path}: not FASTA, and a table needs more than one line")
     if table.has_id_heading or not all(map(is_number, names)):
         return
     counts = [int(name) for name in names if name.isdigit()]
-    if len(counts) == len(names) > 3 and all(a < b for a, b in pairwise(counts)):
-        return
-    if names:
+    if not (len(counts) == len(names) > 3 and all(a < b for a, b in pairwise(counts))):
         raise InputError(
             f"{table.path}: the first row holds numbers where column names are expected; add a "
             "header, head the first column 'id' if these are the names, or give --kind distances"
@@ -88,13 +84,16 @@ def _id_column(table: Table) -> int | None:
     firsts = [cells[0] for _, cells in table.sample]
     if table.has_id_heading or any(map(is_text, firsts)):
         return 0
-    fractions = any(map(_FRACTION.fullmatch, firsts))
     for column, heading in enumerate(table.header):
-        names = {cells[column] for _, cells in table.sample if column < len(cells)}
-        distinct_words = fractions and len(names) == len(firsts) and any(map(is_text, names))
-        if distinct_words or (heading and ID_HEADING.fullmatch(heading)):
+        if heading and ID_HEADING.fullmatch(heading):
             return column
-    return None if fractions else 0
+    if not any(map(_FRACTION.fullmatch, firsts)):
+        return 0
+    for column in range(1, table.width):
+        names = {cells[column] for _, cells in table.sample if column < len(cells)}
+        if len(names) == len(firsts) and any(map(is_text, names)):
+            return column
+    return None
 
 
 def _is_measured(table: Table, column: int) -> bool:

@@ -81,7 +81,7 @@ def _field(names: Sequence[str], role: str) -> int | None:
 def _named_fields(table: Table) -> Sequence[str]:
     """The names in a `# Fields:` comment or the header, if a query and a subject are among them."""
     lists = [line.split(":", 1)[1].split(",") for line in table.preamble if "# Fields:" in line]
-    names = lists[0] if lists else table.header
+    names = lists[0] if lists and len(lists[0]) == table.width else table.header
     return () if None in (_field(names, "query"), _field(names, "subject")) else names
 
 

@@ -23,6 +23,7 @@ from dendrolab.io.tables import Table, read_table
 from dendrolab.io.text import FilePath, open_text
 
 _SEQUENCE_SUFFIX = re.compile(r"\.(?:fa|faa|fas|fasta|fna|ffn|fq|fastq|pep)(?:\.gz)?$", re.I)
+_SKIPPED = re.compile(r"\s*(?:#|;[^;]*$|$)")
 _SEQUENCE_START = re.compile(r">|@[^\n]*\n[A-Za-z]+\s*\n")
 
 
@@ -111,8 +112,7 @@ def read_input(
 
 def _first_lines(path: FilePath) -> str:
     with open_text(path) as handle:
-        filled = (line.lstrip() for line in handle if line.strip()[:1] not in "#")
-        start = "".join(islice((line for line in filled if not re.match("; ?[^;]*$", line)), 3))
+        start = "".join(islice((line.lstrip() for line in handle if not _SKIPPED.match(line)), 3))
     if not start:
         raise InputError(f"{path}: the file is empty")
     return start

@@ -26,7 +26,7 @@ def read_labels(path: FilePath, ids: Collection[str] = ()) -> Labels:
     key = max(range(table.width), key=lambda at: len(known & {_loose(row[at]) for _, row in rows}))
     body = [cells for _, cells in rows[1:]]
     names: Sequence[str] = ()
-    if _has_header(table, body, key, known):
+    if _has_header(table, body, known):
         names, rows = table.header, list(table.rows(ragged=True))
 
     labels: Labels = {}
@@ -39,9 +39,9 @@ def read_labels(path: FilePath, ids: Collection[str] = ()) -> Labels:
     return labels
 
 
-def _has_header(table: Table, body: list[list[str]], key: int, known: set[str]) -> bool:
+def _has_header(table: Table, body: list[list[str]], known: set[str]) -> bool:
     top = table.header
-    if _loose(top[key]) in known:
+    if known.intersection(map(_loose, top)):
         return False
     recurs = any(name and name == cells[at] for cells in body for at, name in enumerate(top))
     return table.has_id_heading or not (recurs or any(map(is_number, top)))

@@ -9,7 +9,7 @@ import numpy as np
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
-from dendrolab.core.hits import Way
+from dendrolab.core.hits import Way, row_offsets
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.scores import Scores
 from dendrolab.errors import InputError
@@ -146,9 +146,9 @@ def _check_values(path: FilePath, ids: Sequence[str], values: Floats) -> None:
     if usable.all():
         return
     position = int(np.argmin(usable))
-    row_ends = np.cumsum(np.arange(len(ids))[::-1])
-    first = int(np.searchsorted(row_ends, position, side="right"))
-    second = position - row_ends[first] + len(ids)
+    offsets = row_offsets(len(ids))
+    first = int(np.argmax(position - offsets < len(ids)))
+    second = position - offsets[first]
     found = "missing" if np.isnan(values[position]) else f"{values[position]:g}"
     raise InputError(
         f"{path}: the value for {excerpt(ids[first])} and {excerpt(ids[second])} is {found}; a "
@@ -160,8 +160,7 @@ def _sample(values: Floats, items: int) -> Floats:
     """The square matrix of evenly spaced items, with a diagonal of 0."""
     chosen = np.arange(0, items, items // _SAMPLED_ITEMS + 1)
     low, high = np.minimum.outer(chosen, chosen), np.maximum.outer(chosen, chosen)
-    row_ends = np.cumsum(np.arange(items)[::-1])
-    return np.where(low == high, 0, values[row_ends[low] - items + high])
+    return np.where(low == high, 0, values[row_offsets(items)[low] + high])
 
 
 def _distance_trend(square: Floats) -> float:
@@ -187,7 +186,7 @@ def _has_false_zeros(square: Floats) -> bool:
 def square_rows(values: Floats, diagonal: Floats) -> Iterator[Floats]:
     """The rows of the square form of condensed values, one at a time."""
     items = len(diagonal)
-    starts = np.cumsum(np.arange(items)[::-1]) - items
+    starts = row_offsets(items)
     for item, start in enumerate(starts):
         later = values[start + item + 1 : start + items]
         yield np.concatenate([values[starts[:item] + item], diagonal[item : item + 1], later])

@@ -27,7 +27,7 @@ def read_phylip(path: FilePath) -> tuple[tuple[str, ...], Floats]:
 
 def _read(path: FilePath, split: Callable[[str], list[str]]) -> tuple[tuple[str, ...], Floats]:
     with open_text(path) as handle:
-        lines = (pair for pair in enumerate(handle, start=1) if pair[1].strip()[:1] not in "#")
+        lines = (pair for pair in enumerate(handle, start=1) if pair[1].strip()[:1] not in ";#")
         items = int(next(lines)[1])
         check_matrix_fits(path, items, squares=2)
         square = np.empty((items, items))

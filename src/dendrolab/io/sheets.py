@@ -100,18 +100,22 @@ def _text_rows(path: FilePath, delimiter: str) -> Iterator[Row]:
 
 
 def _workbook_rows(path: FilePath) -> list[Row]:
+    """The first sheet that has two or more rows and columns, and so is no cover or note."""
     from openpyxl import load_workbook
 
     try:
         with checked_path(path).open("rb") as handle, warnings.catch_warnings(action="ignore"):
-            sheet = load_workbook(handle, read_only=True, data_only=True).worksheets[0]
-            # Some programs record a wrong size, which would cut the table short.
-            sheet.reset_dimensions()
-            rows = [
-                ["" if value is None else str(value).strip() for value in values]
-                for values in sheet.iter_rows(values_only=True)
-            ]
+            for sheet in load_workbook(handle, read_only=True, data_only=True).worksheets:
+                # Some programs record a wrong size, which would cut the table short.
+                sheet.reset_dimensions()
+                rows = [
+                    ["" if value is None else str(value).strip() for value in values]
+                    for values in sheet.iter_rows(values_only=True)
+                ]
+                if sum(len(row) - row.count("") > 1 for row in rows) > 1:
+                    padding = [""] * max(map(extent, rows))
+                    filled = ((line, row) for line, row in enumerate(rows, 1) if any(row))
+                    return [(line, (row + padding)[: len(padding)]) for line, row in filled]
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError):
         raise InputError(f"{path}: a zip archive, but not a readable .xlsx workbook") from None
-    width = max(map(extent, rows), default=0)
-    return [(line, (row + [""] * width)[:width]) for line, row in enumerate(rows, 1) if any(row)]
+    raise InputError(f"{path}: no sheet holds a table")

@@ -107,7 +107,7 @@ def _float(cell: str) -> float:
 
 
 def read_table(path: FilePath, *, header: bool = True) -> Table:
-    """Find the layout of a text table (plain or gzipped) or of a workbook's first sheet.
+    """Find the layout of a text table (plain or gzipped) or of a workbook's first table.
 
     Tabs, semicolons, commas or spaces may divide the cells. Titles above the table, `#` comments
     and blank rows are left out. Cells stay text, so `NA`, `007` and `1e5` are kept as written.
