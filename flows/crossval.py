@@ -51,7 +51,9 @@ def _sweep(name: str, reference: Reference, settings: CrossvalSettings) -> dict[
     splits = plan_splits(reference, settings)
     if not splits:
         raise InputError(f"{name} has too few records or taxa for any of the tests")
-    queries = {r: tasks.make_queries(reference, r, seed=settings.seed) for r in settings.reads}
+    queries: dict[str, tuple[str, ...]] = {
+        reads: tasks.make_queries(reference, reads, seed=settings.seed) for reads in settings.reads
+    }
     pending = []
     for test, tested in splits:
         training, truth = training_part(reference, tested), reference.take(tested)

@@ -44,7 +44,9 @@ def lineage_in_header(header: str) -> str:
         return header[found.end() - len("tax=") :]
     if found := _UNITE.search(header):
         return header[found.end() :]
-    text = header.partition("\t")[2] or header.partition(" ")[2] or header
+    name, _, rest = header.partition("\t" if "\t" in header else " ")
+    # DADA2's headers are a lineage alone.
+    text = header if ";" in name and "\t" not in header else rest
     return text if ";" in text else ""
 
 

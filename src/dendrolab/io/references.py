@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dendrolab.errors import InputError, TooLargeError
-from dendrolab.io.fasta import MAX_SEQUENCES, Entry, split_header
+from dendrolab.io.fasta import Entry, split_header
+from dendrolab.io.limits import MAX_SEQUENCES
 from dendrolab.io.lineages import RANKS, has_rank_labels, lineage_in_header, parse_lineage
 from dendrolab.io.markers import read_markers
 from dendrolab.io.text import excerpt, note_line

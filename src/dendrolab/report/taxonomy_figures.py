@@ -56,7 +56,8 @@ def cutoff_curves(trials: Trials, name: str) -> bytes:
         for case, trial in trials.items():
             if case.test == first.test:
                 # LCA has no cutoff to vary: it demands that all near-best hits agree.
-                curve = [trial.by_rank()[rank]] if case.method == "lca" else trial.along_curve(rank)
+                fixed = case.method == "lca"
+                curve = [trial.by_rank()[rank]] if fixed else trial.along_curve(rank)[:-1]
                 named = [100 * measured["overclassification_rate"] for measured in curve]
                 accuracy = [100 * measured["accuracy"] for measured in curve]
                 title = f"{rank.capitalize()}, {_READS[case.reads]}"
@@ -68,5 +69,5 @@ def cutoff_curves(trials: Trials, name: str) -> bytes:
         ],
         title="Accuracy against naming novel taxa, by cutoff",
         subtitle=f"{shorten(name, 60)}: {describe(first).partition(',')[0].lower()}",
-        columns=max(2, len({case.reads for case in trials})),
+        columns=4,
     )

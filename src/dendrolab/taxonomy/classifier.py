@@ -56,7 +56,7 @@ class Classifier:
         else:
             calls = Calls(*map_batches(self._classify_batch, list(distinct), threads=threads))
         order = [distinct[sequence] for sequence in sequences]
-        return Calls(*(column[order] for column in calls))
+        return Calls._make(column[order] for column in calls)
 
     def _classify_batch(self, sequences: Sequence[str]) -> Calls:
         queries, indexed, options = pack(sequences), self.indexed, self.options

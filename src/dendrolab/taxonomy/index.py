@@ -16,7 +16,7 @@ WORD_LENGTH = 8
 WORD_COUNT = 4**WORD_LENGTH
 FEWEST_WORDS = 32
 AMBIGUOUS = 4
-_SURE_LEAD = 8
+_SURE_LEAD = 8  # In sampled words, which do not overlap and so seldom match by chance.
 _CODE_TABLE = bytes("ACGT".find(chr(byte)) % (AMBIGUOUS + 1) for byte in range(256))
 
 
@@ -71,9 +71,9 @@ def build_index(records: Packed) -> WordIndex:
     starts = np.cumsum(sizes)
     blocks, bits = np.empty(starts[-1], dtype=np.uint32), np.empty(starts[-1], dtype=np.uint64)
     ends = starts.astype(np.int64)
-    for block, (words, held) in enumerate(parts):
-        entries = ends[words]
-        blocks[entries], bits[entries], ends[words] = block, held, entries + 1
+    for block, (its_words, its_bits) in enumerate(parts):
+        entries = ends[its_words]
+        blocks[entries], bits[entries], ends[its_words] = block, its_bits, entries + 1
     return WordIndex(starts, blocks, bits, all_records)
 
 
@@ -109,7 +109,7 @@ def _block_bits(records: Packed, block: int) -> Bits:
 
 
 @kernel
-def _match_words(index: WordIndex, codes: Codes, allowed: Bits, step: int) -> Match:
+def _match_words(index: WordIndex, codes: Codes, allowed: Bits, step: np.int64) -> Match:
     starts, blocks, bits, _ = index
     words = distinct_words(codes)[::step]
     rows = np.zeros((len(words) + -len(words) % ROWS_AT_ONCE, len(allowed)), dtype=np.uint64)
@@ -135,9 +135,11 @@ def match_query(index: WordIndex, codes: Codes, allowed: Bits) -> tuple[Match, i
     A sample of words nearly always settles both. If not, the query must find twice as many words
     as it does when read backwards, which keeps its length and composition and nothing else.
     """
-    other, every = reverse_complement(codes), np.int64(1)
-    forward = _match_words(index, codes, allowed, np.int64(WORD_LENGTH)).best
-    reverse = _match_words(index, other, allowed, np.int64(WORD_LENGTH)).best
+    # Plain numbers would each be compiled for anew.
+    every, sampled = np.int64(1), np.int64(WORD_LENGTH)
+    other = reverse_complement(codes)
+    forward = _match_words(index, codes, allowed, sampled).best
+    reverse = _match_words(index, other, allowed, sampled).best
     settled = max(forward, reverse) > 2 * min(forward, reverse) + _SURE_LEAD
     if not settled:
         forward = _match_words(index, codes, allowed, every).best
@@ -145,7 +147,8 @@ def match_query(index: WordIndex, codes: Codes, allowed: Bits) -> tuple[Match, i
     match = _match_words(index, codes if forward >= reverse else other, allowed, every)
     if not settled:
         chance = _match_words(index, match.codes[::-1].copy(), allowed, every).best
-        settled = match.best > 2 * max(chance, WORD_LENGTH)
+        # Against few records chance can find next to nothing, so it has a floor.
+        settled = match.best > 2 * max(chance, WORD_LENGTH + len(match.words) // 100)
     if not settled or len(match.words) < FEWEST_WORDS:
         return match, 0
     return match, 1 if forward >= reverse else -1

@@ -14,7 +14,7 @@ READ_LENGTH = 250
 # Fitted to the substitutions in reads from ART's MSv3 profile (Huang et al. 2012): a noisy start,
 # then a rate that decays. Indels, in under one read in a thousand there, are left out.
 _START_LENGTH, _START_RATE = 35, 0.104
-_LATER_RATE, _DECAY_LENGTH = 0.0046, 90
+_LATER_RATE, _DECAY_LENGTH = 0.0043, 100
 _PAST_START = np.arange(READ_LENGTH) - _START_LENGTH
 SUBSTITUTION_RATES = np.where(
     _PAST_START < 0, _START_RATE, _LATER_RATE * np.exp(-_PAST_START / _DECAY_LENGTH)

@@ -10,7 +10,7 @@ from dendrolab.taxonomy.settings import CrossvalSettings
 def plan_splits(reference: Reference, settings: CrossvalSettings) -> list[tuple[str, Ints]]:
     """The test and the tested records of each split, which every method then shares."""
     records, folds, seed = len(reference), settings.folds, settings.seed
-    splits = []
+    splits: list[tuple[str, Ints]] = []
     for test in settings.test:
         if test == "folds":
             parts = random_folds(records, folds=folds, replacement=settings.replacement, seed=seed)

@@ -1,0 +1,137 @@
+"""Reading references in each form."""
+
+import gzip
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dendrolab.errors import InputError
+from dendrolab.io.lineages import RANK_LETTERS, RANKS, parse_lineage
+from dendrolab.io.references import ReferenceFiles, read_reference
+from dendrolab.taxonomy.reference import taxon_name
+from support import public_data
+
+NAMES = ("Fungi", "Asco", "Pezizo", "Pezizales", "", "Tuber", "Tuber borchii")
+PLAIN = "Fungi;Asco;Pezizo;Pezizales;Incertae sedis;Tuber;Tuber borchii"
+QIIME = "k__Fungi; p__Asco; c__Pezizo; o__Pezizales; f__; g__Tuber; s__Tuber borchii"
+SINTAX = "tax=d:Fungi,p:Asco,c:Pezizo,o:Pezizales,f:unidentified,g:Tuber,s:Tuber borchii"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(fasta, table=None, ranks=""):
+        (tmp_path / "r.fa").write_text(fasta)
+        (tmp_path / "t.tsv").write_text(table or "")
+        taxonomy = tmp_path / "t.tsv" if table else None
+        return read_reference(ReferenceFiles(tmp_path / "r.fa", taxonomy, ranks))
+
+    return read_text
+
+
+@pytest.mark.parametrize(
+    ("header", "table"),
+    [
+        (f"x;{SINTAX};", None),
+        (f" x;size=3;{SINTAX};seqs=2;", None),
+        (f"x some words;{SINTAX}", None),
+        (f"Tuber_borchii|x|SH1.10FU|refs|{QIIME}", None),
+        (f"x {QIIME}", None),
+        (f"x\tRoot;{PLAIN}", None),
+        (f"x {PLAIN};", None),
+        (PLAIN, None),
+        ("x\tRoot;Fungi;Asco;Sub;Pezizo;Sub;Pezizales;X_Incertae sedis;Tuber;Tuber borchii", None),
+        ("x words", f"x\t{QIIME}\n"),
+        ("x", f"Feature ID\tTaxon\tConfidence\ny\tk__Other\t1\nx\t{QIIME}\t1\n"),
+        ("x", f"x\t{PLAIN};\n"),
+    ],
+)
+def test_every_form_gives_the_same_lineage(header, table, read):
+    reference = read(f">{header}\nACGT\n", table)
+    assert reference.lineages == (NAMES,)
+    assert reference.ranks[1:] == ("phylum", "class", "order", "family", "genus", "species")
+
+
+def test_a_file_as_people_save_it(tmp_path):
+    text = f"\ufeff> x;{SINTAX}\r\nacgu\r\n\r\nAC-G.N\r\n"
+    (tmp_path / "r.gz").write_bytes(gzip.compress(text.encode()))
+    reference = read_reference(ReferenceFiles(tmp_path / "r.gz"))
+    assert (reference.lineages, reference.residues) == ((NAMES,), ("ACGTACGN",))
+
+
+def test_missing_ranks_stay_in_their_columns(read):
+    reference = read(">x;tax=d:A,g:B;\nACGT\n>y;tax=d:A,p:C;\nACGT\n")
+    assert reference.ranks == ("domain", "phylum", "genus")
+    assert reference.lineages == (("A", "", "B"), ("A", "C", ""))
+
+
+def test_listed_ranks_name_an_unlabelled_lineage(read):
+    reference = read(">x A;B;C\nACGT\n>y A;D\nACGT\n", ranks="family, tribe, genus")
+    assert (reference.ranks, reference.lineages) == (("family", "genus"), (("A", "C"), ("A", "")))
+
+
+@pytest.mark.parametrize(
+    ("header", "cause"),
+    [
+        ("bad", "no lineage"),
+        ("bad;tax=;", "not one rank and name"),
+        ("bad;tax=d:Fungi,Asco,g:Tuber;", "'Asco' is not one rank and name"),
+        ("bad;tax=d:Fungi p:Asco;", "not one rank and name"),
+        ("bad;tax=d:Fungi;p:Asco;", "';' breaks its lineage"),
+        ("bad;tax=d:Fungi,x:Asco;", "'x' is not a rank"),
+        ("bad;tax=g:Tuber,p:Asco;", "out of order"),
+        ("bad;tax=p:Asco,p:Basidio;", "repeated"),
+        ("bad k__Fungi;Asco", "'Asco' is not one rank and name"),
+        ("bad A;B;C", "cannot be told"),
+        ("bad A;B;C;D;E;F", "not as deep as the first"),
+    ],
+)
+def test_a_malformed_lineage_is_refused_with_its_record(header, cause, read):
+    with pytest.raises(InputError, match=f"line 3, record 'bad': .*{cause}"):
+        read(f">good {PLAIN}\nACGT\n>{header}\nACGT\n")
+
+
+@pytest.mark.parametrize(
+    ("fasta", "table", "cause"),
+    [
+        (">x\nACGT\n>y\nACGT\n", f"x\t{QIIME}\n", "'y': it has no lineage in"),
+        (">x\nACGT\n", f"x\t{QIIME}\nx\tk__Other\n", "duplicate identifier 'x'"),
+        (f">x;{SINTAX}\n", None, "'x': it has no sequence"),
+        (f">x;{SINTAX}\nMKLE\n", None, "not a nucleotide"),
+        (f">x;{SINTAX}\n{'A' * 32_001}\n", None, "limit for a marker gene is 32,000"),
+    ],
+    ids=["unlisted", "listed twice", "empty", "protein", "too long"],
+)
+def test_other_faults_are_named(fasta, table, cause, read):
+    with pytest.raises(InputError, match=cause):
+        read(fasta, table)
+
+
+def test_placeholders_are_not_taxa():
+    placeholders = ["Fungi_phy_Incertae_sedis", "Tuber_sp", "Tuber sp.", "uncultured bacterium"]
+    assert not any(map(taxon_name, [*placeholders, "unidentified", "Bacteria_unclassified"]))
+    assert all(map(taxon_name, ["Tuber_sp_19", "Spirochaeta", "Crisp", "Aspergillus_spinosus"]))
+
+
+@given(st.dictionaries(st.sampled_from(RANKS), st.text("Abé09().-'", min_size=1), min_size=1))
+def test_labelled_lineages_read_back(names):
+    fields = [(RANK_LETTERS[rank], names[rank]) for rank in RANKS if rank in names]
+    assert parse_lineage("tax=" + ",".join(map(":".join, fields)) + ";") == names
+    assert parse_lineage("; ".join(map("__".join, fields))) == names
+
+
+def test_warcup_reads_alike_in_rdp_and_sintax_form():
+    rdp, sintax = (
+        read_reference(ReferenceFiles(public_data(f"taxonomy/warcup2_its.{form}.fasta.gz")))
+        for form in ("rdp_format.first200", "sintax")
+    )
+    joined = tuple(tuple(name.replace(" ", "_") for name in line) for line in rdp.lineages)
+    assert (rdp.ranks, joined) == (sintax.ranks, sintax.lineages[:200])
+    assert rdp.residues == sintax.residues[:200]
+
+
+def test_unite_in_its_own_form():
+    path = public_data("taxonomy/unite10_its_500.general.fasta.gz")
+    reference = read_reference(ReferenceFiles(path))
+    assert len(reference) == 500
+    assert reference.lineages[0][-2:] == ("Abrothallus", "Abrothallus_subhalei")
