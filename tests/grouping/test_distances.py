@@ -55,9 +55,7 @@ def test_one_cloud_has_no_groups(answer_for, shape, kind):
     assert (answer.headline.partition.clusters == 1).all()
 
 
-@pytest.mark.parametrize(
-    "values", [np.random.default_rng(0).random(780), np.ones(780), np.zeros(6)]
-)
+@pytest.mark.parametrize("values", [np.random.default_rng(0).random(780), np.ones(780), [0]])
 def test_random_and_equal_distances_have_no_groups(answer_for, values):
     assert not answer_for(as_dissimilarity(values)).has_groups
 

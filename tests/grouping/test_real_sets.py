@@ -83,10 +83,8 @@ def test_wrong_clusters_have_lower_support(answer_for):
     support = {True: [], False: []}
     for number, share in headline.cluster_support.items():
         inside = headline.partition.clusters == number
-        f1 = max(
-            2 * (inside & (truth == t)).sum() / (inside.sum() + (truth == t).sum())
-            for t in set(truth)
-        )
+        classes = [truth == label for label in set(truth)]
+        f1 = max(2 * (inside & c).sum() / (inside.sum() + c.sum()) for c in classes)
         support[f1 >= 0.8].append(share)
     assert np.mean(support[True]) > np.mean(support[False]) + 0.2
 

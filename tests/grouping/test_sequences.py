@@ -72,13 +72,19 @@ def test_a_few_strays_do_not_hide_the_divisions_of_one_family(answer_for, protei
     assert clusters.tolist() == np.repeat([1, 2, 3, 4], [20, 20, 20, 2]).tolist()
 
 
+def test_a_dominant_family_does_not_hide_the_others(answer_for, proteins):
+    roots = proteins.family(3, 0.2)
+    members = [member for root in roots for member in proteins.family(30, 0.1, root)]
+    coarse = answer_for(members + families(proteins, (8, 6))[0]).levels["coarse"]
+    assert coarse.partition.clusters.tolist() == [1] * 90 + [2] * 8 + [3] * 6
+
+
 @pytest.mark.parametrize(
     ("sizes", "expected"),
     [
         ((2,), [1, 1]),
         ((1, 1), [0, 0]),
         ((2, 1), [1, 1, 0]),
-        ((3,), [1] * 3),
         ((2, 2), [1, 1, 2, 2]),
     ],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,15 +19,31 @@ from dendrolab.grouping.subfamilies import Split, split_families
 from dendrolab.grouping.support import Hierarchy
 from dendrolab.grouping.trees import FOR_FAMILIES, FOR_GROUPS, Merges, Recipe
 from dendrolab.results import LEVELS, Fit
+from dendrolab.validate.silhouette import silhouette_table
 
-# A ladder's first rung is the families, and each split divides the clusters of the rung before.
-_FOR_SEVERAL = (Split.PRONOUNCED, Split.MAIN, Split.FINE, Split.FINEST)
-_FOR_ONE = (Split.MAIN, Split.PRONOUNCED, Split.FINE, Split.FINEST)
-_FAMILIES, _FINE = 0, 3
+
+class _Steps(NamedTuple):
+    """A ladder's first rung is the families, and each of `splits` divides the rung before it.
+
+    `priority` lists the rungs in the order in which they get one of the levels.
+    """
+
+    splits: tuple[Split, ...]
+    priority: tuple[int, ...]
+
+
+_FAMILIES = 0
+_FOR_SEVERAL = _Steps(
+    (Split.REMOTE, Split.PRONOUNCED, Split.MAIN, Split.FINE, Split.FINEST), (0, 2, 1, 4, 3, 5)
+)
+_FOR_ONE = _Steps(
+    (Split.REMOTE, Split.MAIN, Split.PRONOUNCED, Split.FINE, Split.FINEST), (2, 0, 1, 4, 3, 5)
+)
 # A set is read as one family, with some strays, if the largest holds this share of it.
 _DOMINANT = 0.8
 # A rung earns a level if it parts this share of the pairs that the level before holds together.
 _NOTABLE = 0.05
+_STRONG_SILHOUETTE = 0.7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -89,16 +106,18 @@ def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Propos
     families = ladder.families(outer_tree, items)
     largest = items[families == np.bincount(families).argmax()]
     is_one = len(largest) >= _DOMINANT * len(items)
-    splits = _FOR_ONE if is_one else _FOR_SEVERAL
+    splits, priority = _FOR_ONE if is_one else _FOR_SEVERAL
     tree, partitions = ladder.climb(outer_tree, items, families, splits)
     if is_one and not shows_groups(ladder.inner.d, largest, seed=seed):
         rungs = [_FAMILIES] * len(LEVELS)
     else:
-        rungs = _notable_rungs(partitions)
-    merits = modularities(Clades(tree, items), ladder.evidence, partitions[rungs])
-    # Of one family, the divisions are the answer, not that a few strays lie outside it.
-    first = int(is_one and rungs[0] == _FAMILIES != rungs[1])
-    headline = first + int(np.argmax(merits[first:]))
+        rungs = _notable_rungs(partitions, priority)
+    if is_one:
+        # Of one family, the main divisions are the answer, not that a few strays lie outside it.
+        merits = [-float(priority.index(rung)) for rung in rungs]
+    else:
+        merits = modularities(Clades(tree, items), ladder.evidence, partitions[rungs])
+    headline = _choose_headline(ladder.inner.d.take(items.tolist()), partitions[rungs], merits)
 
     def regroup(part: Ints) -> Hierarchy:
         rebuilt = ladder.outer.build(items[part])
@@ -118,18 +137,21 @@ def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Propos
     )
 
 
-def _notable_rungs(partitions: Ints) -> list[int]:
-    """One rung for each level: those that say something new, from the coarsest to the fine one."""
-    sizes = map(np.bincount, partitions)
-    pairs = [int((size * (size - 1)).sum()) for size in sizes]
-    rungs = [_FAMILIES]
-    for rung, together in enumerate(pairs):
-        if together < (1 - _NOTABLE) * pairs[rungs[-1]]:
+def _choose_headline(d: Dissimilarity, partitions: Ints, merits: list[float]) -> int:
+    """The level of most merit, unless one has tight and far-apart clusters."""
+    widths = np.nan_to_num(silhouette_table(d, partitions).mean(axis=1))
+    return int(np.argmax(widths if widths.max() > _STRONG_SILHOUETTE else merits))
+
+
+def _notable_rungs(partitions: Ints, priority: tuple[int, ...]) -> list[int]:
+    """One rung for each level: those that say something new, coarsest first."""
+    rungs, before = [], partitions.shape[1] * (partitions.shape[1] - 1)
+    for rung, sizes in enumerate(map(np.bincount, partitions)):
+        together = int((sizes * (sizes - 1)).sum())
+        if together < (1 - _NOTABLE) * before:
             rungs.append(rung)
-    if partitions[_FAMILIES].max() == 1 and len(rungs) > 1:
-        del rungs[0]
-    if _FINE in rungs[len(LEVELS) :]:
-        return [*rungs[: len(LEVELS) - 1], _FINE]
+            before = together
+    rungs = sorted(sorted(rungs, key=priority.index)[: len(LEVELS)]) or [_FAMILIES]
     return (rungs + rungs[-1:] * len(LEVELS))[: len(LEVELS)]
 
 
@@ -140,7 +162,7 @@ def _explain(ladder: _Ladder, families: int, k: int, any_unrelated: bool) -> str
         return f"{subject} are one family, with no clear groups within it."
     if families == 1:
         return f"{subject} are one family, whose main divisions by {inner} are {k:,} groups."
-    found = f"By {outer} there are {families:,} families, no more alike than chance"
+    found = f"{subject} form {families:,} families with no link beyond chance, by {outer}"
     if k > families:
-        return f"{found}, and within them {inner} finds {k:,} clearly separate groups."
+        return f"{found}, and {inner} divides these into {k:,} groups."
     return f"{found}." if inner == outer else f"{found}; the tree within each is by {inner}."

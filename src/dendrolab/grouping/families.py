@@ -35,7 +35,7 @@ def cut_families(clades: Clades, evidence: Evidence) -> Mask:
     clades_left = np.arange(len(clades.items), 1, -1, dtype=np.float64)
     burden = np.log(clades_left**2 / 2 / FALSE_RELATIVES) / independent_pairs
     needed = _chance(evidence) + _MARGIN * np.log(clades_left + 2) + burden
-    across, _ = _homology_sums(clades, evidence, clades.whole)
+    across, _ = homology_sums(clades, evidence, clades.whole)
     return clades.best_cut(across - needed * sizes.prod(axis=1), clades.whole)
 
 
@@ -59,7 +59,7 @@ def find_unrelated(clades: Clades, evidence: Evidence) -> Mask:
 
 def modularities(clades: Clades, evidence: Evidence, partitions: Ints) -> list[float]:
     """For each partition into clades, how much more homology its clusters hold than expected."""
-    across, around = _homology_sums(clades, evidence, clades.whole)
+    across, around = homology_sums(clades, evidence, clades.whole)
     across -= _chance(evidence) * clades.sizes.prod(axis=1)
     degrees = np.maximum(around - _chance(evidence) * (len(around) - 1), 1e-9)
     gains = across - clades.side_totals(per_leaf=degrees).prod(axis=1) / degrees.sum()
@@ -70,7 +70,7 @@ def _chance_of_fit(clades: Clades, evidence: Evidence, inside: Mask) -> Floats:
     """Chernoff's bound on the chance that a stranger matches each item's family as well."""
     families = clades.clusters(inside)
     others = np.maximum(np.bincount(families)[families] - 1, 1)
-    ratio = np.maximum(_homology_sums(clades, evidence, inside)[1] / others / _chance(evidence), 1)
+    ratio = np.maximum(homology_sums(clades, evidence, inside)[1] / others / _chance(evidence), 1)
     # Close relatives repeat one another's chance matches, so they count as fewer witnesses.
     weights = 1 / (1 + likeness_sums(clades, evidence, inside)[1])
     witnesses = np.bincount(families, weights)[families] - weights
@@ -81,7 +81,7 @@ def _chance(evidence: Evidence) -> float:
     return CHANCE_EVIDENCE if evidence.complete else _CHANCE_IN_HITS
 
 
-def _homology_sums(clades: Clades, evidence: Evidence, inside: Mask) -> tuple[Floats, Floats]:
+def homology_sums(clades: Clades, evidence: Evidence, inside: Mask) -> tuple[Floats, Floats]:
     """Sums of evidence that is capped, so that close relatives do not outvote remote ones."""
     return clades.pair_sums(evidence.pairs, np.ones(len(evidence.own)), inside, cap=CERTAIN_BITS)
 

@@ -8,18 +8,21 @@ import numpy as np
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.distance.evidence import Evidence
 from dendrolab.grouping.clades import Clades
-from dendrolab.grouping.families import likeness_sums
+from dendrolab.grouping.families import homology_sums, likeness_sums
 
 
 class Split(Enum):
-    """When a clade is divided: if its sides are far apart, or explain enough of the family."""
+    """Why a clade is divided: its sides are barely related, far apart, or explain enough."""
 
+    REMOTE = auto()
     PRONOUNCED = auto()
     MAIN = auto()
     FINE = auto()
     FINEST = auto()
 
 
+# Sides whose pairs average less evidence than this, in bits, are only remotely related.
+_REMOTE_BITS = 4.0
 # Likeness across a pronounced split is under this share of that within its sides.
 _CONTRAST = 1 / 3
 # Any other split must explain this share of its family's variance, and that of so many members.
@@ -39,7 +42,10 @@ def split_families(
     variance = np.bincount(family, explained * inside)[family]
     freedom = np.maximum(np.bincount(families)[family] - 1, 1)
     for split in splits:
-        if split is Split.PRONOUNCED:
+        if split is Split.REMOTE:
+            homology, _ = homology_sums(clades, evidence, inside)
+            gains = homology - _REMOTE_BITS * clades.sizes.prod(axis=1)
+        elif split is Split.PRONOUNCED:
             gains = _surplus_likeness(clades.sizes, within, across)
         else:
             share, count = _VARIANCE_NEEDED[split]
