@@ -5,19 +5,17 @@ from pathlib import Path
 
 from dendrolab.core.dataset import Dataset
 from dendrolab.core.outcome import Outcome
-from dendrolab.flows.analysis import analyse
+from dendrolab.flows.sweep import sweep_one
 from dendrolab.report.study import CORRECTED
 from dendrolab.report.study_runs import study_outcome, study_records
 from dendrolab.results import Analysis
-from dendrolab.runtime.flow import context, log_records, tracked_flow
+from dendrolab.runtime.flow import log_records, tracked_flow
 from dendrolab.runtime.outputs import publish
 from dendrolab.study.case import Case
 from dendrolab.study.settings import ReproduceSettings
-from dendrolab.sweep import records
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sources import Source, in_canonical_order
 from dendrolab.tasks import reproduce as tasks
-from dendrolab.tasks.sweep import draw
 
 
 @tracked_flow
@@ -45,11 +43,11 @@ def reproduce_flow(settings: ReproduceSettings) -> Outcome:
 def _correct(dataset: Dataset, settings: ReproduceSettings) -> Analysis:
     """What `dendrolab run` makes of the sequences."""
     source = Source(dataset.name, Path(dataset.name), None)
-    defaults = SweepSettings(inputs=(source.path,), seed=settings.seed, threads=settings.threads)
-    with context().tracker.running(records.opening_record(source, defaults)) as add:
-        analysis = analyse(replace(dataset, data=in_canonical_order(dataset.data)), defaults)
-        files = draw(analysis)
-        publish(settings.out / CORRECTED / dataset.name, files, owner="sweep")
-        log_records(records.fit_record(fit, analysis, files, defaults) for fit in analysis.fits)
-        add(records.answer_record(analysis, files, None))
-    return analysis
+    defaults = SweepSettings(
+        inputs=(source.path,),
+        out=settings.out / CORRECTED,
+        seed=settings.seed,
+        threads=settings.threads,
+    )
+    ordered = replace(dataset, data=in_canonical_order(dataset.data))
+    return sweep_one(source, lambda: ordered, defaults)[0]

@@ -54,7 +54,7 @@ class Step(Generic[Parameters, Result]):
         return self._start(arguments, here=False)
 
     def spread(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Pending[Result]:
-        """For a step that takes `threads`: on one thread of a worker, or here on all in its turn."""
+        """For a step that takes `threads`: on one thread of a worker, or here on all."""
         if context().executor.is_remote:
             kwargs["threads"] = 1
             return self.submit(*args, **kwargs)

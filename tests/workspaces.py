@@ -2,6 +2,7 @@
 
 import csv
 import os
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -105,6 +106,8 @@ def background(*command, cwd, env=None):
             stdout=output,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            # A test run that was itself started in the background ignores Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
     process.log = log
     try:

@@ -1,6 +1,5 @@
 """Every file in the result folder of one data set."""
 
-from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Labels
 from dendrolab.core.features import Features
 from dendrolab.core.record import Files
@@ -25,13 +24,13 @@ _FIT_PATHS = {
 }
 
 
-def fit_files(fit: Fit, labels: Labels, *, support: Floats | None = None) -> Files:
+def fit_files(fit: Fit, labels: Labels) -> Files:
     """`silhouette.svg` and, for a method with a tree, `dendrogram.svg` and `tree.nwk`."""
     title = method_title(fit.method)
     files = {"silhouette.svg": silhouette_plot(fit.partition, fit.silhouettes, title=title)}
     if fit.tree is not None:
-        picture = dendrogram(fit.tree, fit.partition, labels, title=title, support=support)
-        files |= {"dendrogram.svg": picture, "tree.nwk": _line(fit.tree.newick(support))}
+        picture = dendrogram(fit.tree, fit.partition, labels, title=title)
+        files |= {"dendrogram.svg": picture, "tree.nwk": _line(fit.tree.newick())}
     return files
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
 from prefect import Flow
+from prefect.context import TagsContext
 from prefect.runtime import flow_run
 from threadpoolctl import threadpool_limits
 
@@ -69,6 +70,8 @@ def tracked_flow(function: Callable[[Settings], Outcome]) -> TrackedFlow:
             services(settings.workspace) as started,
             start_executor(settings.executor, settings.threads) as executor,
             threadpool_limits(settings.threads),
+            # A task that inherits a tag asks the server for that tag's concurrency limit.
+            TagsContext(current_tags=set()),
         ):
             origin = Origin(
                 flow=settings.flow_name(),

@@ -54,7 +54,7 @@ def main(descriptor: int, mode: str) -> None:
     with collector_paused():
         from prefect.server.api.server import create_app
 
-        server = web_server(create_app(ephemeral=mode == "brief", final=True))
+        server = web_server(create_app(ephemeral=mode == "brief"))
     server.run([socket.socket(fileno=descriptor)])
     os._exit(0)  # All is written, and the parent waits: skip the interpreter's slow teardown.
 

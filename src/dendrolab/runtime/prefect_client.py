@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx
-from prefect import get_client
+from prefect import get_client, settings
 from prefect.client.schemas import filters
 from prefect.client.schemas.objects import StateType
 from prefect.events.worker import EventsWorker
 from prefect.exceptions import PrefectHTTPStatusError
 from prefect.logging.handlers import APILogWorker
-from prefect.settings import PREFECT_API_URL, temporary_settings
 from prefect.states import Crashed
 
 from dendrolab.errors import ServiceError, without_password
@@ -23,7 +22,9 @@ _UNFINISHED = [StateType.PENDING, StateType.RUNNING, StateType.CANCELLING]
 @contextmanager
 def connected(server: PrefectServer) -> Iterator[None]:
     """Point Prefect at `server`, and on leaving see that it has heard of every task run."""
-    with temporary_settings({PREFECT_API_URL: server.api_url}):
+    # The embedded server is this very version.
+    check_version = {settings.PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: not server.log}
+    with settings.temporary_settings({settings.PREFECT_API_URL: server.api_url} | check_version):
         try:
             _wait_for(server)
             try:

@@ -9,9 +9,7 @@ from tzlocal import get_localzone_name
 from dendrolab.errors import InputError
 
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
-_INTERVAL = re.compile(
-    r"(\d{1,6}(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?)?|d(?:ays?)?)?"
-)
+_INTERVAL = re.compile(r"(\d{1,6}(?:\.\d+)?) ?([smhd]|(?:sec|second|min|minute|hour|day)s?)?")
 
 
 def timetable(cron: str | None, every: str | None) -> Schedule:

@@ -12,7 +12,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
+from mlflow.entities import Dataset, DatasetInput, Metric, Param, Run, RunTag
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from dendrolab.core.record import Files, Record
 from dendrolab.errors import ServiceError, describe
@@ -69,12 +70,13 @@ class Tracker:
         """
         client = self.store.client
         with self.store.errors():
-            run_id = client.create_run(
+            run = client.create_run(
                 self.experiment_id, tags=self._tags | record.tags, run_name=record.name[:250]
-            ).info.run_id
+            )
+        run_id = run.info.run_id
         try:
-            self._add(run_id, replace(record, files=record.files | self._settings_file))
-            yield lambda more: self._add(run_id, more)
+            self._add(run, replace(record, files=record.files | self._settings_file))
+            yield lambda more: self._add(run, more)
         except BaseException as error:
             # If the store is what failed, the next command closes the run.
             with suppress(ServiceError), self.store.errors():
@@ -86,7 +88,8 @@ class Tracker:
         with self.store.errors():
             client.set_terminated(run_id)
 
-    def _add(self, run_id: str, record: Record) -> None:
+    def _add(self, run: Run, record: Record) -> None:
+        run_id = run.info.run_id
         now = int(time.time() * 1000)
         points = [(name, 0, value) for name, value in record.metrics.items()]
         for name, series in record.series.items():
@@ -96,18 +99,22 @@ class Tracker:
                 run_id,
                 metrics=[Metric(_key(name), float(y), now, int(x)) for name, x, y in points],
                 params=[Param(_key(name), str(value)) for name, value in record.params.items()],
-                tags=[RunTag(name, value) for name, value in record.tags.items()],
+                tags=[
+                    RunTag(name, value)
+                    for name, value in record.tags.items() - run.data.tags.items()
+                ],
             )
             if tags.DIGEST in record.tags:
                 self.store.client.log_inputs(run_id, [_input_of(record)])
-            self._log_files(run_id, record.files)
+            self._log_files(run, record.files)
 
-    def _log_files(self, run_id: str, files: Files) -> None:
+    def _log_files(self, run: Run, files: Files) -> None:
         # The UI previews text only under an ending that it knows.
         named = {re.sub(r"\.nwk$", ".nwk.txt", name): files[name] for name in files}
         with tempfile.TemporaryDirectory() as folder:
             write_files(Path(folder), named)
-            self.store.client.log_artifacts(run_id, folder)
+            # The client's own method would first read the whole run back.
+            get_artifact_repository(run.info.artifact_uri, self.store.uri).log_artifacts(folder)
 
 
 def _key(name: str) -> str:

@@ -1,7 +1,9 @@
 """The runs table as users should first see it. MLflow hides params and metrics by default."""
 
 import json
+import logging
 import os
+import sys
 from typing import TYPE_CHECKING
 
 from dendrolab.runtime.loopback import Application
@@ -15,16 +17,18 @@ _PARAMS = ("metric", "algorithm", "linkage")
 _METRICS = ("k", "silhouette", "cophenetic", "coefficient", "ari")
 
 VIEW_TAGS = {
+    "mlflow.experimentKind": "custom_model_development",
     f"mlflow.sharedViewState.{_NAME}": json.dumps(
         {
             "selectedColumns": [
+                "attributes.`Dataset`",
                 *(f"params.`{name}`" for name in _PARAMS),
                 *(f"metrics.`{name}`" for name in _METRICS),
             ],
             "orderByKey": "attributes.start_time",
             "orderByAsc": False,
         }
-    )
+    ),
 }
 
 
@@ -44,4 +48,8 @@ def mlflow_application(store: "Store") -> Application:
     os.environ["MLFLOW_ENABLE_AI_GATEWAY"] = "false"
     from mlflow.server.fastapi_app import app
 
+    # The page's first requests race to import this optional module, and fail on it half loaded.
+    sys.modules["mlflow.server.auth"] = None  # type: ignore[assignment]
+    # MLflow logs as errors the features that its page merely probes for.
+    logging.getLogger("mlflow").setLevel(logging.CRITICAL)
     return app
