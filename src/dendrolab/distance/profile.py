@@ -55,8 +55,9 @@ def _profiles(evidence: Evidence) -> Floats:
         row[item] = max(evidence.own[item], floor + 2)
         weights = _saturate(np.maximum(row - floor, 0)) - background
         if items > EXACT_UP_TO:
-            weights = np.bincount(columns.ravel(), (signs * weights).ravel(), EXACT_UP_TO)
-        profile[:] = weights
+            profile[:] = np.bincount(columns.ravel(), (signs * weights).ravel(), EXACT_UP_TO)
+        else:
+            profile[:] = weights
     return profiles
 
 

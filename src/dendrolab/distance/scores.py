@@ -1,6 +1,7 @@
 """Dissimilarities from alignment scores. All lie in [0, 1], and a pair with no hit is at 1."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 
 import numpy as np
 
@@ -87,6 +88,7 @@ def score_dissimilarity(
 
     if metric not in SCORE_METRICS:
         raise unknown_choice("metric", metric, SCORE_METRICS)
-    with threadpool_limits(threads):
+    # Only the profile multiplies matrices, and setting a limit takes milliseconds.
+    with threadpool_limits(threads) if threads and metric == "profile" else nullcontext():
         values, notes = SCORE_METRICS[metric](scores)
     return Dissimilarity(scores.ids, values, notes)

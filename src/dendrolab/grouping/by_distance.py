@@ -78,7 +78,8 @@ def _choose_levels(tree: Tree, d: Dissimilarity, headline: int | None) -> tuple[
     """A rising k for each level, and which of them is the headline."""
     falling = tree.heights[::-1]
     # Identical items are never parted.
-    ks = np.arange(2, max(min(np.count_nonzero(falling) + 1, len(tree) // 2), 2) + 1)
+    most = min(int(np.count_nonzero(falling)) + 1, len(tree) // 2)
+    ks = np.arange(2, max(most, 2) + 1)
     below = np.append(falling, 0)[ks - 1]
     jumps = falling[ks - 2] / (below + 1e-3 * falling[0] + 1e-300)
     by_jump = ks[np.argsort(-jumps, kind="stable")]

@@ -138,9 +138,10 @@ def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Propos
 
 
 def _choose_headline(d: Dissimilarity, partitions: Ints, merits: list[float]) -> int:
-    """The level of most merit, unless one has tight and far-apart clusters."""
-    widths = np.nan_to_num(silhouette_table(d, partitions).mean(axis=1))
-    return int(np.argmax(widths if widths.max() > _STRONG_SILHOUETTE else merits))
+    """The level of most merit, unless a finer one has tighter, far-apart clusters."""
+    best = int(np.argmax(merits))
+    widths = np.nan_to_num(silhouette_table(d, partitions[best:]).mean(axis=1))
+    return best + int(widths.argmax()) if widths.max() > _STRONG_SILHOUETTE else best
 
 
 def _notable_rungs(partitions: Ints, priority: tuple[int, ...]) -> list[int]:

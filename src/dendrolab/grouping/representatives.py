@@ -130,7 +130,8 @@ class _Matches:
         return np.asarray(self._evidence[items] > _CLOSE * self._own[items])
 
     def distances(self) -> Floats:
-        return np.clip(1 - self._evidence / np.sqrt(self._own * self._own[self.nearest]), 0, 1)
+        likeness: Floats = self._evidence / np.sqrt(self._own * self._own[self.nearest])
+        return np.clip(1 - likeness, 0, 1)
 
 
 def _choose(drawn: list[Ints], nearest: Ints, most: int) -> Ints:
