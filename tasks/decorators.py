@@ -6,12 +6,12 @@ Prefect's cache is read and written where a task runs, which on Dask would need 
 import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
-from prefect.utilities.annotations import quote
 
 from dendrolab.parallel import Progress
 from dendrolab.runtime.fingerprint import cache_key
@@ -30,19 +30,23 @@ class Pending(Generic[Result]):
     result: Callable[[], Result]
 
 
+def _invoke(call: Callable[[], Any]) -> Any:
+    return call()
+
+
 class Step(Generic[Parameters, Result]):
     """Call it to run a task in the flow's process; `submit` hands it to the executor."""
 
     def __init__(self, function: Callable[Parameters, Result], *, cached: bool) -> None:
-        options: dict[str, Any] = {
-            "name": function.__name__,
-            "cache_policy": NO_CACHE,
-            "persist_result": False,
-        }
         self._function = function
         self._cached = cached
-        self._task: Task[..., Any] = Task(function, **options)
-        self._record_cache_hit = Task(lambda: Completed(name="Cached"), **options)
+        self._task: Task[..., Any] = Task(
+            _invoke,
+            name=function.__name__,
+            description=function.__doc__,
+            cache_policy=NO_CACHE,
+            persist_result=False,
+        )
 
     def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
         return self._start(self._arguments(*args, **kwargs), here=True).result()
@@ -68,14 +72,14 @@ class Step(Generic[Parameters, Result]):
     def _start(self, arguments: dict[str, Any], *, here: bool) -> Pending[Result]:
         cache, key = context().cache, self._key(arguments)
         if key and (found := cache.load(key)) is not None:
-            self._record_cache_hit(return_state=True)
+            self._task(partial(Completed, name="Cached"), return_state=True)
             return Pending(lambda: cast(Result, found))
-        # Unquoted, Prefect searches every tuple of identifiers for futures.
-        quoted = {name: quote(value) for name, value in arguments.items()}
+        # Given bare, every tuple of identifiers would be searched by Prefect for futures.
+        call = partial(self._function, **arguments)
         run: Any = (
-            self._task(**quoted, return_state=True)
+            self._task(call, return_state=True)
             if here
-            else context().executor.runner.submit(self._task, quoted)
+            else context().executor.runner.submit(self._task, {"call": call})
         )
 
         def finish() -> Result:

@@ -70,7 +70,7 @@ def _reachable(scheduler: str) -> str:
 
 
 def _connect(stack: ExitStack, scheduler: str) -> Executor:
-    from prefect_dask import DaskTaskRunner
+    from prefect_dask.task_runners import DaskTaskRunner
 
     runner = DaskTaskRunner(address=scheduler, client_kwargs={"timeout": SECONDS_TO_CONNECT})
     try:

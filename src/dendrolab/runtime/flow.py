@@ -66,37 +66,42 @@ class TrackedFlow(Flow[..., Outcome]):
 def tracked_flow(function: Callable[[Settings], Outcome]) -> TrackedFlow:
     @wraps(function)
     def body(settings: Settings) -> Outcome:
-        with (
-            services(settings.workspace) as started,
-            start_executor(settings.executor, settings.threads) as executor,
-            threadpool_limits(settings.threads),
-            # A task that inherits a tag asks the server for that tag's concurrency limit.
-            TagsContext(current_tags=set()),
-        ):
-            origin = Origin(
-                flow=settings.flow_name(),
-                flow_run_id=str(flow_run.id),
-                owner=started.owner,
-                settings=settings.model_dump(mode="json", exclude={"workspace", "force"}),
-                folder=_portable_folder(started.workspace),
-            )
-            tracker = Tracker(started.store, settings.experiment, origin)
-            cache = Cache(started.workspace, force=settings.force)
-            token = _context.set(FlowContext(tracker, cache, executor))
-            try:
-                outcome = function(settings)
-            except ServiceError:
-                raise
-            except Exception as error:
-                tracker.log_failure(Record(origin.flow), error)
-                raise
-            finally:
-                _context.reset(token)
-        if outcome.failures:
-            raise FlowError(outcome)
-        return outcome
+        # Dask pickles this function whole, so it must refer to no context variable.
+        return _run(function, settings)
 
     return TrackedFlow(body, name=function.__name__.removesuffix("_flow"), persist_result=False)
+
+
+def _run(function: Callable[[Settings], Outcome], settings: Settings) -> Outcome:
+    with (
+        services(settings.workspace) as started,
+        start_executor(settings.executor, settings.threads) as executor,
+        threadpool_limits(settings.threads),
+        # A task that inherits a tag asks the server for that tag's concurrency limit.
+        TagsContext(current_tags=set()),
+    ):
+        origin = Origin(
+            flow=settings.flow_name(),
+            flow_run_id=str(flow_run.id),
+            owner=started.owner,
+            settings=settings.model_dump(mode="json", exclude={"workspace", "force"}),
+            folder=_portable_folder(started.workspace),
+        )
+        tracker = Tracker(started.store, settings.experiment, origin)
+        cache = Cache(started.workspace, force=settings.force)
+        token = _context.set(FlowContext(tracker, cache, executor))
+        try:
+            outcome = function(settings)
+        except ServiceError:
+            raise
+        except Exception as error:
+            tracker.log_failure(Record(origin.flow), error)
+            raise
+        finally:
+            _context.reset(token)
+    if outcome.failures:
+        raise FlowError(outcome)
+    return outcome
 
 
 def _portable_folder(workspace: Workspace) -> str:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import httpx
-from prefect import get_client, settings
-from prefect.client.schemas import filters
+from prefect import State, get_client
+from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import StateType
 from prefect.events.worker import EventsWorker
 from prefect.exceptions import PrefectHTTPStatusError
 from prefect.logging.handlers import APILogWorker
+from prefect.settings import temporary_settings
 from prefect.states import Crashed
 
 from dendrolab.errors import ServiceError, without_password
@@ -22,9 +23,10 @@ _UNFINISHED = [StateType.PENDING, StateType.RUNNING, StateType.CANCELLING]
 @contextmanager
 def connected(server: PrefectServer) -> Iterator[None]:
     """Point Prefect at `server`, and on leaving see that it has heard of every task run."""
-    # The embedded server is this very version.
-    check_version = {settings.PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: not server.log}
-    with settings.temporary_settings({settings.PREFECT_API_URL: server.api_url} | check_version):
+    # The embedded server is this very version, so there is none to check.
+    with temporary_settings(
+        {"api.url": server.api_url, "client.server_version_check_enabled": not server.log}
+    ):
         try:
             _wait_for(server)
             try:
@@ -60,11 +62,10 @@ def owner_tag(owner: str) -> str:
 
 def close_flow_runs(owner: str) -> None:
     """Mark as crashed the flow and task runs that a dead process left unfinished."""
-    crashed = Crashed(message="The process was killed.")
-    of_owner = filters.FlowRunFilter(
-        operator=filters.Operator.or_,
-        id=filters.FlowRunFilterId(any_=[owner]),
-        tags=filters.FlowRunFilterTags(all_=[owner_tag(owner)]),
+    crashed: State[None] = Crashed(message="The process was killed.")
+    # A scheduled run is made before its process, and lends that process its id.
+    of_owner = FlowRunFilter.model_validate(
+        {"operator": "or_", "id": {"any_": [owner]}, "tags": {"all_": [owner_tag(owner)]}}
     )
     with get_client(sync_client=True) as client:
         for flow_run in client.read_flow_runs(flow_run_filter=of_owner):

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from prefect import Flow
 from prefect.schedules import Schedule
-from prefect.settings import PREFECT_RUNNER_POLL_FREQUENCY, temporary_settings
+from prefect.settings import temporary_settings
 from prefect.types.entrypoint import EntrypointType
 
 from dendrolab.errors import InputError
@@ -39,8 +39,11 @@ def serve(
     except Timeout:
         raise InputError(f"{experiment_file} is already scheduled in this workspace") from None
     os.environ[SCHEDULE_PID] = str(os.getpid())
-    polling = {PREFECT_RUNNER_POLL_FREQUENCY: SECONDS_BETWEEN_POLLS}
-    with lock, connected(server), temporary_settings(set_defaults=polling):
+    with (
+        lock,
+        connected(server),
+        temporary_settings({"runner.poll_frequency": SECONDS_BETWEEN_POLLS}),
+    ):
         on_ready()
         flow.serve(
             name=name,

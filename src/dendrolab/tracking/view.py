@@ -4,7 +4,7 @@ import json
 import logging
 import os
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from dendrolab.runtime.loopback import Application
 from dendrolab.tracking.local import artifact_root
@@ -52,4 +52,4 @@ def mlflow_application(store: "Store") -> Application:
     sys.modules["mlflow.server.auth"] = None  # type: ignore[assignment]
     # MLflow logs as errors the features that its page merely probes for.
     logging.getLogger("mlflow").setLevel(logging.CRITICAL)
-    return app
+    return cast(Application, app)
