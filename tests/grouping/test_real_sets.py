@@ -63,9 +63,14 @@ def test_the_h1_set_is_seen_to_be_a_mixture(answer_for):
     dataset = labelled("h1")
     answer = answer_for(dataset.data)
     kinds = np.array([dataset.labels["protein"][name] for name in dataset.data.ids])
-    clusters = answer.headline.partition.clusters
-    homes = {np.bincount(clusters[kinds == kind]).argmax() for kind in ("H1", "H2A", "H2B")}
-    assert len(homes - {0}) == 3
+
+    def homes(grouping):
+        clusters = grouping.partition.clusters
+        return [np.bincount(clusters[kinds == kind]).argmax() for kind in ("H1", "H2A", "H2B")]
+
+    # H2A and H2B share the histone fold, which H1 lacks.
+    assert homes(answer.levels["coarse"]) == [1, 2, 2]
+    assert len(set(homes(answer.levels["medium"])) - {0}) == 3
     assert (kinds[answer.unrelated] == "other").sum() >= 15
 
 

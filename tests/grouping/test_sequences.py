@@ -146,3 +146,8 @@ def test_the_seed_decides_and_the_threads_do_not(answer_for, proteins):
         for seed, threads in ((0, 1), (0, 3), (1, 1))
     )
     assert first == again != other
+
+
+def test_families_with_no_structure_are_not_divided(answer_for, proteins):
+    residues, truth = families(proteins, (40, 8, 6, 5))
+    assert answer_for(residues).levels["fine"].partition.clusters.tolist() == truth.tolist()

@@ -128,7 +128,7 @@ def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Propos
     any_unrelated = len(items) < len(ladder.evidence.own)
     return Proposal(
         method=(ladder.outer if count == k > 1 else ladder.inner).method,
-        reason=_explain(ladder, count, k, any_unrelated),
+        reason=_explain(ladder, families, partitions[rungs[headline]], any_unrelated),
         has_groups=k > 1 or any_unrelated,
         items=items,
         found=Hierarchy(tree, partitions[rungs]),
@@ -156,14 +156,25 @@ def _notable_rungs(partitions: Ints, priority: tuple[int, ...]) -> list[int]:
     return (rungs + rungs[-1:] * len(LEVELS))[: len(LEVELS)]
 
 
-def _explain(ladder: _Ladder, families: int, k: int, any_unrelated: bool) -> str:
+def _explain(ladder: _Ladder, families: Ints, clusters: Ints, any_unrelated: bool) -> str:
     outer, inner = describe(ladder.outer.method), describe(ladder.inner.method)
     subject = "The related sequences" if any_unrelated else "The sequences"
-    if k == 1:
+    is_divided = clusters.max() > families.max()
+    if (np.bincount(families) > 1).sum() <= 1:
+        if is_divided:
+            return f"{subject} are one family, which {inner} divides into {_count(clusters)}."
         return f"{subject} are one family, with no clear groups within it."
-    if families == 1:
-        return f"{subject} are one family, whose main divisions by {inner} are {k:,} groups."
-    found = f"{subject} form {families:,} families with no link beyond chance, by {outer}"
-    if k > families:
-        return f"{found}, and {inner} divides these into {k:,} groups."
-    return f"{found}." if inner == outer else f"{found}; the tree within each is by {inner}."
+    count = (np.bincount(families) > 1).sum()
+    found = f"{subject} form {count:,} families that are unrelated to each other (by {outer})"
+    if is_divided:
+        return f"{found}, which {inner} divides into {_count(clusters)}."
+    return f"{found}." if inner == outer else f"{found}; within each, the tree is by {inner}."
+
+
+def _count(clusters: Ints) -> str:
+    sizes = np.bincount(clusters)
+    groups, singles = (sizes > 1).sum(), (sizes == 1).sum()
+    text = f"{groups:,} group{'s' * int(groups != 1)}"
+    return (
+        f"{text} and {singles:,} on {'its' if singles == 1 else 'their'} own" if singles else text
+    )

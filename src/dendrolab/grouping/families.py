@@ -11,6 +11,8 @@ FALSE_RELATIVES = 0.01
 # Unrelated families differ a little in how well they match, so the best of k such matches beats
 # chance by about this many bits times log(k).
 _MARGIN = 0.1
+# Members of a close-knit family share their quirks too: the margin rises by up to 0.6 bits.
+_COHESION_MARGIN = 0.001
 # The mean evidence of two strangers in a table that leaves out weak hits.
 _CHANCE_IN_HITS = 0.25
 # The evidence of an unrelated pair has about the tail of a gamma distribution of this shape.
@@ -34,8 +36,10 @@ def cut_families(clades: Clades, evidence: Evidence) -> Mask:
     independent_pairs = (sizes / (1 + (sizes - 1) * correlation)).prod(axis=1)
     clades_left = np.arange(len(clades.items), 1, -1, dtype=np.float64)
     burden = np.log(clades_left**2 / 2 / FALSE_RELATIVES) / independent_pairs
-    needed = _chance(evidence) + _MARGIN * np.log(clades_left + 2) + burden
     across, _ = homology_sums(clades, evidence, clades.whole)
+    cohesion = (2 * clades.side_totals(per_merge=across) / sizes**2).prod(axis=1)
+    margin = _MARGIN * np.log(clades_left + 2) + _COHESION_MARGIN * cohesion
+    needed = _chance(evidence) + margin + burden
     return clades.best_cut(across - needed * sizes.prod(axis=1), clades.whole)
 
 

@@ -25,8 +25,10 @@ class Split(Enum):
 _REMOTE_BITS = 4.0
 # Likeness across a pronounced split is under this share of that within its sides.
 _CONTRAST = 1 / 3
-# Any other split must explain this share of its family's variance, and that of so many members.
-_VARIANCE_NEEDED = {Split.MAIN: (0.03, 1.5), Split.FINE: (0.005, 1.5), Split.FINEST: (0.001, 1.1)}
+# Any other split must explain this share of its family's variance, on top of what the best split
+# of a family with no structure explains, which is about that of so many members.
+_VARIANCE_NEEDED = {Split.MAIN: 0.03, Split.FINE: 0.005, Split.FINEST: 0.0}
+_NOISE_MEMBERS = 1.75
 _ROUNDING = 1e-5
 
 
@@ -48,8 +50,8 @@ def split_families(
         elif split is Split.PRONOUNCED:
             gains = _surplus_likeness(clades.sizes, within, across)
         else:
-            share, count = _VARIANCE_NEEDED[split]
-            gains = variance * (share + count / freedom) - explained + _ROUNDING
+            needed = variance * (_VARIANCE_NEEDED[split] + _NOISE_MEMBERS / freedom)
+            gains = needed - explained + _ROUNDING
         inside = clades.best_cut(gains, inside)
         yield clades.clusters(inside)
 
