@@ -142,7 +142,7 @@ def test_a_bare_table_of_hits_is_enough(answer_for, proteins, scale):
 def test_the_seed_decides_and_the_threads_do_not(answer_for, proteins):
     scores = scored(families(proteins, (150, 100, 30), 0.5)[0])
     first, again, other = (
-        answer_for(scores, seed=seed, threads=threads).levels["fine"].item_support.tolist()
+        answer_for(scores, seed=seed, threads=threads).node_support.tobytes()
         for seed, threads in ((0, 1), (0, 3), (1, 1))
     )
     assert first == again != other

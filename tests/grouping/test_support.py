@@ -51,7 +51,7 @@ def test_support_is_the_mean_overlap_with_each_repeat():
     random = np.random.default_rng(0)
     tree, repeats = random_tree(15, random), []
 
-    def regroup(items):
+    def regroup(items, _strictness):
         again = random_tree(len(items), random)
         repeats.append((items, again))
         return Hierarchy(again, again.cuts([3]))

@@ -11,7 +11,8 @@ from dendrolab.core.condensed import take_pairs
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.distance.features import metric_coordinates
-from dendrolab.grouping.proposal import Proposal, describe, undivided
+from dendrolab.grouping.proposal import Proposal, undivided
+from dendrolab.grouping.reasons import describe
 from dendrolab.grouping.structure import FEWEST_ITEMS, shows_groups
 from dendrolab.grouping.support import Hierarchy
 from dendrolab.grouping.trees import FOR_GROUPS, Merges, Recipe, members_of
@@ -52,7 +53,7 @@ def propose_by_distance(
     if doubt:
         ks, headline = [1] * len(LEVELS), 0
 
-    def regroup(items: Ints) -> Hierarchy:
+    def regroup(items: Ints, _strictness: float) -> Hierarchy:
         again = build(items)
         return Hierarchy(again, again.cuts(min(k, len(items)) for k in ks))
 

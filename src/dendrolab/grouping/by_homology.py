@@ -13,7 +13,8 @@ from dendrolab.core.scores import Scores
 from dendrolab.distance.evidence import Evidence, weigh_evidence
 from dendrolab.grouping.clades import Clades
 from dendrolab.grouping.families import cut_families, find_unrelated, modularities
-from dendrolab.grouping.proposal import Proposal, describe, undivided
+from dendrolab.grouping.proposal import Proposal, undivided
+from dendrolab.grouping.reasons import explain_families
 from dendrolab.grouping.structure import shows_groups
 from dendrolab.grouping.subfamilies import Split, split_families
 from dendrolab.grouping.support import Hierarchy
@@ -54,17 +55,16 @@ class _Ladder:
     outer: Recipe
     inner: Recipe
 
-    def families(self, tree: Tree, items: Ints) -> Ints:
-        """The families in `tree`, which is the outer method's for `items`."""
+    def climb(
+        self, tree: Tree, items: Ints, splits: Sequence[Split], strictness: float = 1.0
+    ) -> Hierarchy:
+        """The families in `tree`, the outer method's for `items`, and a partition per split."""
         clades = Clades(tree, items)
-        return clades.clusters(cut_families(clades, self.evidence))
-
-    def climb(self, tree: Tree, items: Ints, families: Ints, splits: Sequence[Split]) -> Hierarchy:
-        """The `families` of the outer `tree`, and one more partition for each split."""
+        families = clades.clusters(cut_families(clades, self.evidence, strictness))
         if self.inner.method != self.outer.method:
             joins = Merges.of(tree, np.arange(len(items))).between(families)
             tree = self.inner.build_within(items, families, joins)
-        finer = split_families(Clades(tree, items), self.evidence, families, splits)
+        finer = split_families(Clades(tree, items), self.evidence, families, splits, strictness)
         return Hierarchy(tree, np.array([families, *finer]))
 
 
@@ -95,7 +95,7 @@ def _all_identical(scores: Scores) -> bool:
 
 
 def _no_groups(recipe: Recipe, tree: Tree, related: Ints, reason: str) -> Proposal:
-    def regroup(items: Ints) -> Hierarchy:
+    def regroup(items: Ints, _strictness: float) -> Hierarchy:
         return Hierarchy(recipe.build(items), undivided(len(items)))
 
     found = Hierarchy(tree, undivided(len(tree)))
@@ -103,11 +103,12 @@ def _no_groups(recipe: Recipe, tree: Tree, related: Ints, reason: str) -> Propos
 
 
 def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Proposal:
-    families = ladder.families(outer_tree, items)
+    clades = Clades(outer_tree, items)
+    families = clades.clusters(cut_families(clades, ladder.evidence))
     largest = items[families == np.bincount(families).argmax()]
     is_one = len(largest) >= _DOMINANT * len(items)
     splits, priority = _FOR_ONE if is_one else _FOR_SEVERAL
-    tree, partitions = ladder.climb(outer_tree, items, families, splits)
+    tree, partitions = ladder.climb(outer_tree, items, splits)
     if is_one and not shows_groups(ladder.inner.d, largest, seed=seed):
         rungs = [_FAMILIES] * len(LEVELS)
     else:
@@ -119,17 +120,16 @@ def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Propos
         merits = modularities(Clades(tree, items), ladder.evidence, partitions[rungs])
     headline = _choose_headline(ladder.inner.d.take(items.tolist()), partitions[rungs], merits)
 
-    def regroup(part: Ints) -> Hierarchy:
-        rebuilt = ladder.outer.build(items[part])
-        again = ladder.climb(rebuilt, items[part], ladder.families(rebuilt, items[part]), splits)
+    def regroup(part: Ints, strictness: float) -> Hierarchy:
+        again = ladder.climb(ladder.outer.build(items[part]), items[part], splits, strictness)
         return Hierarchy(again.tree, again.partitions[rungs])
 
-    count, k = int(families.max()), int(partitions[rungs[headline]].max())
+    clusters, outer, inner = partitions[rungs[headline]], ladder.outer.method, ladder.inner.method
     any_unrelated = len(items) < len(ladder.evidence.own)
     return Proposal(
-        method=(ladder.outer if count == k > 1 else ladder.inner).method,
-        reason=_explain(ladder, families, partitions[rungs[headline]], any_unrelated),
-        has_groups=k > 1 or any_unrelated,
+        method=outer if clusters.max() == families.max() > 1 else inner,
+        reason=explain_families(outer, inner, families, clusters, any_unrelated),
+        has_groups=bool(clusters.max() > 1) or any_unrelated,
         items=items,
         found=Hierarchy(tree, partitions[rungs]),
         headline=headline,
@@ -154,27 +154,3 @@ def _notable_rungs(partitions: Ints, priority: tuple[int, ...]) -> list[int]:
             before = together
     rungs = sorted(sorted(rungs, key=priority.index)[: len(LEVELS)]) or [_FAMILIES]
     return (rungs + rungs[-1:] * len(LEVELS))[: len(LEVELS)]
-
-
-def _explain(ladder: _Ladder, families: Ints, clusters: Ints, any_unrelated: bool) -> str:
-    outer, inner = describe(ladder.outer.method), describe(ladder.inner.method)
-    subject = "The related sequences" if any_unrelated else "The sequences"
-    is_divided = clusters.max() > families.max()
-    if (np.bincount(families) > 1).sum() <= 1:
-        if is_divided:
-            return f"{subject} are one family, which {inner} divides into {_count(clusters)}."
-        return f"{subject} are one family, with no clear groups within it."
-    count = (np.bincount(families) > 1).sum()
-    found = f"{subject} form {count:,} families that are unrelated to each other (by {outer})"
-    if is_divided:
-        return f"{found}, which {inner} divides into {_count(clusters)}."
-    return f"{found}." if inner == outer else f"{found}; within each, the tree is by {inner}."
-
-
-def _count(clusters: Ints) -> str:
-    sizes = np.bincount(clusters)
-    groups, singles = (sizes > 1).sum(), (sizes == 1).sum()
-    text = f"{groups:,} group{'s' * int(groups != 1)}"
-    return (
-        f"{text} and {singles:,} on {'its' if singles == 1 else 'their'} own" if singles else text
-    )

@@ -24,7 +24,7 @@ def significant_bits(comparisons: float) -> float:
     return float(np.log2(max(comparisons, 1) / FALSE_RELATIVES))
 
 
-def cut_families(clades: Clades, evidence: Evidence) -> Mask:
+def cut_families(clades: Clades, evidence: Evidence, strictness: float = 1.0) -> Mask:
     """Clades whose two sides are, on average, more alike than chance would make them.
 
     The burden of proof grows with the number of clades that could have been paired, and is shared
@@ -39,7 +39,7 @@ def cut_families(clades: Clades, evidence: Evidence) -> Mask:
     across, _ = homology_sums(clades, evidence, clades.whole)
     cohesion = (2 * clades.side_totals(per_merge=across) / sizes**2).prod(axis=1)
     margin = _MARGIN * np.log(clades_left + 2) + _COHESION_MARGIN * cohesion
-    needed = _chance(evidence) + margin + burden
+    needed = _chance(evidence) + strictness * (margin + burden)
     return clades.best_cut(across - needed * sizes.prod(axis=1), clades.whole)
 
 

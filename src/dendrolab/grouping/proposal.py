@@ -1,12 +1,11 @@
 """What a way of grouping proposes, before its support is measured."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from dendrolab.core.arrays import Ints
-from dendrolab.grouping.support import Hierarchy
+from dendrolab.grouping.support import Hierarchy, Regroup
 from dendrolab.results import LEVELS, Method
 
 
@@ -24,17 +23,9 @@ class Proposal:
     items: Ints
     found: Hierarchy
     headline: int
-    regroup: Callable[[Ints], Hierarchy]
+    regroup: Regroup
 
 
 def undivided(items: int) -> Ints:
     """Every item in one cluster, at every level."""
     return np.ones((len(LEVELS), items), dtype=np.int64)
-
-
-def describe(method: Method) -> str:
-    """A method's name as it reads in a sentence."""
-    names = {"kmeans": "k-means", "kmedoids": "k-medoids", "diana": "divisive clustering"}
-    linkage = "Ward's" if method.linkage == "ward.D2" else method.linkage
-    how = names.get(method.algorithm, f"{linkage} linkage")
-    return f"{how} on the {method.metric} dissimilarity"

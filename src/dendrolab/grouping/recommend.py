@@ -103,7 +103,7 @@ def _add_requested(proposal: Proposal, k: int | None, height: float | None) -> P
         reason=f"The tree was cut {where}, as requested. {proposal.reason}",
         found=with_cut(proposal.found),
         headline=len(LEVELS),
-        regroup=lambda part: with_cut(proposal.regroup(part)),
+        regroup=lambda part, strictness: with_cut(proposal.regroup(part, strictness)),
     )
 
 

@@ -33,7 +33,7 @@ _ROUNDING = 1e-5
 
 
 def split_families(
-    clades: Clades, evidence: Evidence, families: Ints, splits: Sequence[Split]
+    clades: Clades, evidence: Evidence, families: Ints, splits: Sequence[Split], strictness: float
 ) -> Iterator[Ints]:
     """Apply the splits one after another, and yield the clusters after each."""
     inside = clades.cut_of(families)
@@ -43,23 +43,26 @@ def split_families(
     family = families[clades.leaf_under()]
     variance = np.bincount(family, explained * inside)[family]
     freedom = np.maximum(np.bincount(families)[family] - 1, 1)
+    # Likeness within a family spans a far narrower range than evidence between families.
+    eagerness = strictness**0.4
     for split in splits:
         if split is Split.REMOTE:
             homology, _ = homology_sums(clades, evidence, inside)
-            gains = homology - _REMOTE_BITS * clades.sizes.prod(axis=1)
+            gains = homology - _REMOTE_BITS * eagerness * clades.sizes.prod(axis=1)
         elif split is Split.PRONOUNCED:
-            gains = _surplus_likeness(clades.sizes, within, across)
+            gains = across - _CONTRAST * eagerness * _usual_likeness(clades.sizes, within)
         else:
             needed = variance * (_VARIANCE_NEEDED[split] + _NOISE_MEMBERS / freedom)
-            gains = needed - explained + _ROUNDING
+            gains = needed / eagerness - explained + _ROUNDING
         inside = clades.best_cut(gains, inside)
         yield clades.clusters(inside)
 
 
-def _surplus_likeness(sizes: Floats, within: Floats, across: Floats) -> Floats:
+def _usual_likeness(sizes: Floats, within: Floats) -> Floats:
+    """The likeness that each merge would join if its pairs were like those within its sides."""
     pairs_within = (sizes * (sizes - 1) / 2).sum(axis=1)
     usual = within.sum(axis=1) / np.maximum(pairs_within, 1)
-    return np.asarray(across - _CONTRAST * usual * sizes.prod(axis=1))
+    return np.asarray(usual * sizes.prod(axis=1))
 
 
 def _variance_explained(sizes: Floats, within: Floats, across: Floats) -> Floats:

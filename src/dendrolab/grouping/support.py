@@ -12,6 +12,8 @@ from dendrolab.parallel import kernel, parallel_map
 
 # Each round deals the items into three parts and leaves out each in turn.
 _PARTS = 3
+# Thresholds are judgement calls too, so the repeats vary them by up to this factor either way.
+_LEEWAY = 2.5
 _SMALL_SET, _SMALL_SET_ROUNDS, _LARGE_SET_ROUNDS = 1000, 10, 4
 
 
@@ -22,6 +24,10 @@ class Hierarchy(NamedTuple):
     partitions: Ints
 
 
+Regroup = Callable[[Ints, float], Hierarchy]
+"""Groups some of the leaves afresh, with any thresholds made stricter by the given factor."""
+
+
 class Support(NamedTuple):
     """From 0 to 1: a row of `items` per partition, and a value per merge (NaN if never tested)."""
 
@@ -29,9 +35,7 @@ class Support(NamedTuple):
     nodes: Floats
 
 
-def resample(
-    found: Hierarchy, regroup: Callable[[Ints], Hierarchy], *, seed: int, threads: int | None
-) -> Support:
+def resample(found: Hierarchy, regroup: Regroup, *, seed: int, threads: int | None) -> Support:
     """Compare `found` with what `regroup` makes of seeded subsets of its leaves.
 
     An item's support is the overlap (Jaccard index) between its companions in `found` and in a
@@ -45,15 +49,20 @@ def resample(
     deals = [random.permutation(count) % _PARTS for _ in range(rounds)]
     clades = Clades(found.tree, np.arange(count))
 
-    def repeat(subset: Ints) -> Support:
-        again = regroup(subset)
+    def repeat(trial: tuple[Ints, float]) -> Support:
+        subset, strictness = trial
+        again = regroup(subset, strictness)
         items = np.zeros(found.partitions.shape)
         for row, first, second in zip(items, found.partitions, again.partitions, strict=True):
             row[subset] = _companion_overlap(first[subset], second)
         return Support(items, _clade_overlap(clades, Clades(again.tree, subset)))
 
-    subsets = [np.flatnonzero(deal != part) for deal in deals for part in range(_PARTS)]
-    repeats = parallel_map(repeat, subsets, threads=threads if count > _SMALL_SET // 4 else 1)
+    trials = [
+        (np.flatnonzero(deal != part), strictness)
+        for deal, strictness in zip(deals, _LEEWAY ** np.linspace(-1, 1, rounds), strict=True)
+        for part in range(_PARTS)
+    ]
+    repeats = parallel_map(repeat, trials, threads=threads if count > _SMALL_SET // 4 else 1)
     items, nodes = (np.array(column) for column in zip(*repeats, strict=True))
     tested = np.isfinite(nodes).sum(axis=0)
     return Support(
