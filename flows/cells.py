@@ -1,7 +1,7 @@
 """Single-cell clustering: one PCA, then a run for each resolution, k and algorithm."""
 
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 
 from dendrolab.cells import tsne
 from dendrolab.cells.analysis import CellsAnalysis
@@ -20,6 +20,7 @@ from dendrolab.runtime.flow import log_records, tracked_flow
 from dendrolab.runtime.outputs import publish
 from dendrolab.runtime.terminal import progress
 from dendrolab.tasks import cells as tasks
+from dendrolab.tasks.decorators import gather
 from dendrolab.tracking import tags
 
 
@@ -74,7 +75,7 @@ def _labels(settings: CellsSettings, ids: tuple[str, ...]) -> tuple[Labels, tupl
 
 
 def _components(analysed: Expression, settings: CellsSettings) -> Components:
-    check_fits_in_memory(*analysed.values.shape, settings)
+    check_fits_in_memory(analysed.values.shape, settings)
     with progress("Testing components") as advance:
         components = tasks.find_components(
             analysed.values,
@@ -110,7 +111,7 @@ def _cluster_and_map(
     places = tasks.map_cells.submit(points, neighbours[min(settings.k)].nearest)
     unlogged = analysed.unlogged()
     sweeps = [
-        tasks.cluster_at_resolutions.submit(
+        tasks.cluster_at_resolutions.spread(
             neighbours[k],
             unlogged,
             k=k,
@@ -121,9 +122,5 @@ def _cluster_and_map(
         )
         for k, algorithm in product(settings.k, settings.algorithm)
     ]
-    clusterings = []
     with progress("Clustering") as advance:
-        for done, sweep in enumerate(sweeps, 1):
-            clusterings += sweep.result()
-            advance(done, len(sweeps))
-    return clusterings, places.result()
+        return list(chain.from_iterable(gather(sweeps, advance))), places.result()

@@ -19,7 +19,8 @@ VALUES = [[1, 0, 3], [0, 5, 2]]
 GENES, CELLS = ("NA", "Gène"), ("007", "1e5", "c 3")
 PORTS = {
     "matrix.tsv": '"007"\t"1e5"\t"c 3"\n"NA"\t1\t0\t3\n"Gène"\t0\t5\t2\n',
-    "cells.tsv": '"SampleName"\t"Size_factors"\n"r3"\t"c 3"\t1.5\n"r1"\t"007"\t0.5\n"r2"\t"1e5"\t1\n',
+    "cells.tsv": '"SampleName"\t"Size_factors"\n'
+    '"r3"\t"c 3"\t1.5\n"r1"\t"007"\t0.5\n"r2"\t"1e5"\t1\n',
     "genes.tsv": "Type\nGène\tspike\nNA\tother\n",
 }
 TENX = {
@@ -125,6 +126,7 @@ def test_any_count_table_comes_back(tmp_path_factory, genes, cells, seed, short_
         (PORTS, "matrix.tsv", "\t5\t", "\tNA\t", "'Gène' is nan in cell '1e5'.*missing"),
         (PORTS, "matrix.tsv", "\t5\t", "\t0\t", r"1 of 3 cells are empty.*\(1e5\)"),
         (PORTS, "matrix.tsv", "\t5\t", "\tfive\t", "line 3: 'five' is not a number"),
+        (PORTS, "matrix.tsv", "Gène", "Total", "holds totals"),
         (TENX, "barcodes.tsv", "007\n", "", "3 columns, but .* 2 cells"),
         (TENX, "matrix.mtx", "2 3 2\n", "", "not a readable Matrix Market file"),
     ],
@@ -202,3 +204,15 @@ def test_a_step_is_found_in_a_workflow(tmp_path):
 def test_faulty_steps_are_named(tmp_path, parameters, around, message):
     with pytest.raises(InputError, match=message):
         CellsSettings.from_options({"input": "", **read_step(step(tmp_path, parameters, around))})
+
+
+def test_headings_are_read_as_people_type_them(tmp_path):
+    files = {
+        "matrix.tsv": "id,Gene name,007,1e5,c 3\nNA,TP53,1,0,3\nGène,MYC,0,5,2\n",
+        "cells.tsv": "size factor,cell\n1,007\n2,1e5\n3,c 3\n",
+        "genes.tsv": "TYPE,gene\nSpike,NA\nother,Gène\n",
+    }
+    counts = read_counts(write(tmp_path, files))
+    assert_is_the_sample(counts)
+    assert counts.size_factors.tolist() == [1, 2, 3]
+    assert (counts.symbols, counts.spikes.tolist()) == (("TP53", "MYC"), [True, False])

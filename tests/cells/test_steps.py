@@ -15,6 +15,7 @@ from dendrolab.cells.markers import find_markers
 from dendrolab.cells.neighbours import find_neighbours, shared_neighbour_graph
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.cells.simulate import simulate_counts
+from dendrolab.cells.stability import Clustering, recommend
 from dendrolab.cells.tsne import NEIGHBOURS, tsne
 from dendrolab.cells.variable_genes import select_genes
 from dendrolab.errors import InputError, TooLargeError
@@ -89,7 +90,7 @@ def test_jobs_that_cannot_work_are_refused():
     with pytest.raises(InputError, match="too few cells for k = 30: there are 30"):
         check_cell_count(30, 30)
     with pytest.raises(TooLargeError, match="select fewer genes"):
-        check_fits_in_memory(60_000, 50_000_000, CellsSettings(input=""))
+        check_fits_in_memory((60_000, 50_000_000), CellsSettings(input=""))
 
 
 def two_factors(genes, cells):
@@ -179,6 +180,19 @@ def test_defaults_recover_simulated_populations(recommended, sizes):
 @pytest.mark.parametrize("cells", [100, 800])
 def test_defaults_find_no_groups_where_there_are_none(recommended, cells):
     assert recommended(simulate_counts([cells], seed=7), nreplicate=30).count == 1
+
+
+def test_the_finest_clustering_that_holds_is_recommended():
+    def run(count, stability, genes):
+        recovery = np.full(count, stability)
+        return Clustering("SLM", 30, 0.8, np.arange(count), 0, 0, np.zeros(count), recovery, genes)
+
+    whole, blurred, clear = run(1, 1, None), run(2, 0.9, 50), run(3, 1, 50)
+    fine, shaky, alike = run(9, 0.88, 20), run(12, 0.7, 20), run(10, 0.99, 1)
+    assert recommend([whole, blurred, clear, fine, shaky, alike]) is fine
+    assert recommend([whole, blurred, alike]) is blurred
+    assert recommend([whole, shaky, alike]) is whole
+    assert recommend([shaky, alike]) is alike
 
 
 def test_a_forced_split_is_kept_but_does_not_hold(recommended):

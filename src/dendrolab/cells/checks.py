@@ -20,8 +20,9 @@ def check_cell_count(cells: int, k: int) -> None:
         )
 
 
-def check_fits_in_memory(genes: int, cells: int, settings: CellsSettings) -> None:
+def check_fits_in_memory(shape: tuple[int, int], settings: CellsSettings) -> None:
     """Refuse a PCA whose dense matrices, and each thread's copies, would not fit."""
+    genes, cells = shape
     threads = thread_count(settings.threads)
     scaled = genes * cells * (2 + 3 * threads * settings.proportion)
     products = min(genes, cells) ** 2 * (1 + 2 * threads)
@@ -43,7 +44,9 @@ def cautions(
         yield "No component is significant; the first two were used, and may be noise."
     if components.significant == settings.components:
         yield f"All {settings.components} components are significant; raise --components for more."
-    if not best.holds:
+    if 3 * best.k > len(best.clusters):
+        yield f"k = {best.k} is over a third of the cells, which can hide groups; try a lower --k."
+    if best.count > 1 and not best.is_plausible:
         yield (
             "These clusters are unstable, or some differ in hardly any gene: "
             "a lower resolution may suit these cells better."

@@ -37,7 +37,7 @@ def _split_by_moving(network: Network, clusters: Ints, random: Generator) -> Int
 
 def _split_by_merging(network: Network, clusters: Ints, random: Generator) -> Ints:
     inner = inside(network, clusters)
-    outer_mass = np.bincount(clusters, network.mass)[clusters]
+    outer_mass = np.bincount(clusters, network.mass).astype(float)[clusters]
     order, noise = random.permutation(len(clusters)), random.gumbel(size=len(inner.targets))
     return _consecutive(merge_singletons(inner, outer_mass, order, noise))
 

@@ -10,7 +10,6 @@ from dendrolab.core.identifiers import check_ids
 from dendrolab.errors import InputError, name_some
 
 SIZE_FACTORS = "Size_factors"
-GENE_TYPE = "Type"
 SYMBOL = "Symbol"
 FEATURE_TYPE = "Feature_type"
 
@@ -28,6 +27,15 @@ class Annotations:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def column(self, *names: str) -> tuple[str, ...] | None:
+        """The first column found under one of `names`, whatever its case, spacing or plural."""
+        columns = {_loose(name): column for name, column in self.columns.items()}
+        return next((columns[name] for name in map(_loose, names) if name in columns), None)
+
+
+def _loose(heading: str) -> str:
+    return "".join(filter(str.isalnum, heading.lower())).removesuffix("s")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,17 +88,17 @@ class Counts:
     @property
     def spikes(self) -> Mask:
         """The rows whose `Type` is `spike`; without that column, those named `ERCC-...`."""
-        if GENE_TYPE in self.genes.columns:
-            return np.array([kind.lower() == "spike" for kind in self.genes.columns[GENE_TYPE]])
+        if kinds := self.genes.column("Type"):
+            return np.array([kind.lower().startswith("spike") for kind in kinds])
         return np.array([name.startswith("ERCC-") for name in self.genes.ids])
 
     @property
     def is_rna(self) -> Mask:
         """False for the antibody tags and guides that 10x lists among the genes."""
-        kinds = self.genes.columns.get(FEATURE_TYPE, ("",) * len(self.genes))
+        kinds = self.genes.column(FEATURE_TYPE) or ("",) * len(self.genes)
         return np.array([not kind.endswith("Capture") and kind != "Peaks" for kind in kinds])
 
     @property
     def symbols(self) -> tuple[str, ...]:
         """The most readable name of each gene."""
-        return self.genes.columns.get(SYMBOL, self.genes.ids)
+        return self.genes.column(SYMBOL, "gene_symbol", "gene_name") or self.genes.ids

@@ -13,9 +13,12 @@ from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.parallel import parallel_map
 from dendrolab.validate.silhouette import silhouettes_from_points
 
-SUBSAMPLES = 10
-SUBSAMPLE_SHARE = 0.8
-FEWEST_SEPARATING_GENES = 6
+_SUBSAMPLE_SHARE = 0.8
+_FEWEST_SEPARATING_GENES = 6
+_LEAST_STABILITY = 0.8
+_LOSS_PER_CLUSTER = 0.02
+# Past this, subsamples are slow to cluster and differ less, so fewer are drawn.
+_MANY_CELLS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,14 +51,18 @@ class Clustering:
         return float(self.recovery[self.clusters].mean())
 
     @property
+    def is_plausible(self) -> bool:
+        """Whether there are clusters that mostly persist and all differ in their genes."""
+        distinct = (self.separating_genes or 0) >= _FEWEST_SEPARATING_GENES
+        return distinct and self.stability >= _LEAST_STABILITY
+
+    @property
     def holds(self) -> bool:
-        """Whether the clusters are stable and all differ in their genes.
+        """Whether the clusters are plausible and stable.
 
         Each further cluster brings borders at which cells change sides, so the bar falls a little.
         """
-        stable = self.stability >= max(1 - 0.02 * self.count, 0.8)
-        genes = self.separating_genes
-        return genes is None or (stable and genes >= FEWEST_SEPARATING_GENES)
+        return self.is_plausible and self.stability >= 1 - _LOSS_PER_CLUSTER * self.count
 
 
 def cluster_at_resolutions(
@@ -70,6 +77,7 @@ def cluster_at_resolutions(
 ) -> list[Clustering]:
     """Cluster all the cells at each resolution, and subsamples of them to measure stability."""
     graph = shared_neighbour_graph(neighbours, k)
+    cells = graph.shape[0]
     partitions = parallel_map(
         lambda value: find_communities(graph, algorithm=algorithm, resolution=value, seed=seed),
         resolutions,
@@ -77,11 +85,10 @@ def cluster_at_resolutions(
     )
 
     def recover(replicate: int) -> list[Floats]:
-        cells = graph.shape[0]
         order = np.random.default_rng([seed, replicate]).permutation(cells)
-        kept = order < SUBSAMPLE_SHARE * cells
+        kept = order < _SUBSAMPLE_SHARE * cells
         # Fewer neighbours among fewer cells cover the same ground.
-        smaller = shared_neighbour_graph(neighbours.among(kept), round(k * SUBSAMPLE_SHARE))
+        smaller = shared_neighbour_graph(neighbours.among(kept), round(k * _SUBSAMPLE_SHARE))
         return [
             _best_jaccard(
                 clusters,
@@ -93,7 +100,8 @@ def cluster_at_resolutions(
             for value, clusters in zip(resolutions, partitions, strict=True)
         ]
 
-    recoveries = zip(*parallel_map(recover, range(SUBSAMPLES), threads=threads), strict=True)
+    replicates = range(10 if cells <= _MANY_CELLS else 4)
+    recoveries = zip(*parallel_map(recover, replicates, threads=threads), strict=True)
     distinct = {clusters.tobytes(): clusters for clusters in partitions}
     widths = {
         key: silhouettes_from_points(neighbours.points, clusters, threads=threads)
@@ -116,8 +124,17 @@ def cluster_at_resolutions(
 
 
 def recommend(clusterings: Sequence[Clustering]) -> Clustering:
-    """The finest clustering that holds, or else the most stable one."""
-    return max(clusterings, key=lambda one: (one.holds * one.count, one.stability, one.resolution))
+    """The finest clustering that holds; else a plausible one, a single cluster or the most stable."""
+    return max(
+        clusterings,
+        key=lambda one: (
+            one.holds * one.count,
+            one.is_plausible,
+            one.count == 1,
+            one.stability,
+            one.resolution,
+        ),
+    )
 
 
 def _best_jaccard(clusters: Ints, kept: Mask, found: Ints) -> Floats:

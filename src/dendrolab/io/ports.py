@@ -10,7 +10,7 @@ from dendrolab.cells.counts import SIZE_FACTORS, Annotations
 from dendrolab.core.arrays import Floats
 from dendrolab.errors import InputError, name_some
 from dendrolab.io.columns import check_row_names, read_columns
-from dendrolab.io.numbers import is_number
+from dendrolab.io.numbers import is_number, is_text
 from dendrolab.io.tables import Table, read_table
 from dendrolab.io.text import note_line
 
@@ -22,34 +22,46 @@ _ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d{11}")
 def read_count_table(path: Path) -> tuple[csr_array, Annotations, Annotations]:
     """The matrix, genes and cells of a table with a row per gene and a column per cell.
 
-    It is turned round if its rows are named by barcodes or its columns by Ensembl genes.
+    Further columns of words describe the rows. The table is turned round if its rows are named by
+    barcodes or its columns by Ensembl genes.
     """
     table = read_table(path)
-    if table.width < 2:
+    text, numbers = [0], []
+    for index in range(1, table.width):
+        is_words = all(index < len(row) and is_text(row[index]) for _, row in table.sample)
+        (text if is_words and table.sample else numbers).append(index)
+    if not numbers:
         raise InputError(f"{path}: a count table needs a column of genes and one for each cell")
-    columns = read_columns(table, text=[0], numbers=range(1, table.width), sparse=True)
-    matrix = csr_array(columns.values)
-    down, across = Annotations(columns.texts(0)), Annotations(table.header[1:])
+    columns = read_columns(table, text=text, numbers=numbers, sparse=True)
+    described = {table.header[index]: columns.texts(at) for at, index in enumerate(text) if at}
+    matrix, down = csr_array(columns.values), Annotations(columns.texts(0), described)
+    across = Annotations(tuple(table.header[index] for index in numbers))
     check_row_names(table, 0, down.ids)
-    if "" in across.ids:
-        raise InputError(f"{path}: column {across.ids.index('') + 2} has no name")
-    if all(map(is_number, across.ids)) and len(set(across.ids)) < len(across):
-        raise InputError(f"{path}: the first row must name the cells, but holds counts")
+    _check_names(path, down.ids, across.ids)
     if all(map(_BARCODE.search, down.ids)) or _ENSEMBL_GENE.match(across.ids[0]):
         return matrix.T.tocsr(), across, down
     return matrix, down, across
 
 
+def _check_names(path: Path, down: tuple[str, ...], across: tuple[str, ...]) -> None:
+    if "" in across:
+        raise InputError(f"{path}: a column of counts has no name")
+    if len(set(across)) < len(across) and all(map(is_number, across)):
+        raise InputError(f"{path}: the first row must name the cells, but holds counts")
+    if {down[-1].lower(), across[-1].lower()} & {"total", "sum"}:
+        raise InputError(f"{path}: the last row or column holds totals; remove it")
+
+
 def read_cell_table(path: Path, cells: Sequence[str]) -> tuple[Annotations, Floats | None]:
-    """The rows for `cells`, matched by `SampleName` or else the first column, and size factors."""
+    """The rows for `cells`, matched by `SampleName` or else by their names, and size factors."""
     table = read_table(path)
     annotations, lines = _matched(table, cells, "cell")
-    factors = annotations.columns.get(SIZE_FACTORS)
+    factors = annotations.column(SIZE_FACTORS)
     return annotations, table.numbers(factors, lines) if factors else None
 
 
 def read_gene_table(path: Path, genes: Sequence[str]) -> Annotations:
-    """The rows for `genes`, matched by the first column."""
+    """The rows for `genes`, matched by the column that holds their names."""
     return _matched(read_table(path), genes, "gene")[0]
 
 
@@ -58,10 +70,14 @@ def _matched(table: Table, ids: Sequence[str], what: str) -> tuple[Annotations, 
     if table.width == 2 and table.preamble and header[0] in wanted:
         # R heads a single column with a single word, which was taken for a title.
         header, table = ("", table.preamble[-1]), table.without_header()
-    key = header.index(_CELL_KEY) if _CELL_KEY in header else 0
+    body = list(table.rows(ragged=True))
+    key = max(
+        range(len(header)),
+        key=lambda at: (header[at] == _CELL_KEY, len(wanted & {cells[at] for _, cells in body})),
+    )
     lines: dict[str, int] = {}
     rows = {}
-    for line, cells in table.rows(ragged=True):
+    for line, cells in body:
         note_line(lines, cells[key], line, table.path)
         rows[cells[key]] = cells
     strays = {

@@ -59,7 +59,7 @@ def _parameters(settings: CellsSettings) -> dict[str, object]:
 def _summary(analysis: CellsAnalysis) -> list[str]:
     best, counts, runs = analysis.best, analysis.counts, len(analysis.clusterings)
     cells = f"{len(counts.cells):,} cells"
-    reason = "the finest that holds" if best.holds else "the most stable"
+    reason = "the finest that holds" if best.holds else "the best supported"
     lines = [
         f"{best.count:,} clusters in {cells}." if best.count > 1 else f"No groups in {cells}.",
         f"{best.algorithm} with k = {best.k} at resolution {best.resolution:g}"

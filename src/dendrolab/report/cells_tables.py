@@ -37,7 +37,8 @@ def _completed(table: Annotations, what: str, added: str, values: Iterable[objec
     heading = table.heading or what
     while heading in table.columns:
         heading += "_id"
-    return tsv({heading: table.ids, **table.columns, added: values})
+    columns: dict[str, Iterable[object]] = {heading: table.ids, **table.columns, added: values}
+    return tsv(columns)
 
 
 def _short(values: Floats) -> list[str]:
