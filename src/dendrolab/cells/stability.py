@@ -124,7 +124,7 @@ def cluster_at_resolutions(
 
 
 def recommend(clusterings: Sequence[Clustering]) -> Clustering:
-    """The finest clustering that holds; else a plausible one, a single cluster or the most stable."""
+    """The finest that holds; else a plausible one, a single cluster, or the most stable."""
     return max(
         clusterings,
         key=lambda one: (

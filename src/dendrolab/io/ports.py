@@ -26,7 +26,8 @@ def read_count_table(path: Path) -> tuple[csr_array, Annotations, Annotations]:
     barcodes or its columns by Ensembl genes.
     """
     table = read_table(path)
-    text, numbers = [0], []
+    text = [0]
+    numbers: list[int] = []
     for index in range(1, table.width):
         is_words = all(index < len(row) and is_text(row[index]) for _, row in table.sample)
         (text if is_words and table.sample else numbers).append(index)

@@ -46,18 +46,15 @@ def _short(values: Floats) -> list[str]:
 
 
 def _markers(analysis: CellsAnalysis) -> bytes:
-    markers, counts = analysis.markers, analysis.counts
-    return tsv(
-        {
-            "cluster": [marker.cluster + 1 for marker in markers],
-            "gene": [counts.genes.ids[marker.gene] for marker in markers],
-            "symbol": [counts.symbols[marker.gene] for marker in markers],
-            **{
-                name: [round(getattr(marker, name), 3) for marker in markers]
-                for name in ("effect", "log2_fold", "inside", "outside")
-            },
-        }
-    )
+    markers, counts, symbols = analysis.markers, analysis.counts, analysis.counts.symbols
+    columns: dict[str, Iterable[object]] = {
+        "cluster": [marker.cluster + 1 for marker in markers],
+        "gene": [counts.genes.ids[marker.gene] for marker in markers],
+        "symbol": [symbols[marker.gene] for marker in markers],
+    }
+    for name in ("effect", "log2_fold", "inside", "outside"):
+        columns[name] = [round(getattr(marker, name), 3) for marker in markers]
+    return tsv(columns)
 
 
 def _components(analysis: CellsAnalysis) -> bytes:
