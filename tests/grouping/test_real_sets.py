@@ -70,7 +70,7 @@ def test_the_h1_set_is_seen_to_be_a_mixture(answer_for):
 
     # H2A and H2B share the histone fold, which H1 lacks.
     assert homes(answer.levels["coarse"]) == [1, 2, 2]
-    assert len(set(homes(answer.levels["medium"])) - {0}) == 3
+    assert len(set(homes(answer.headline)) - {0}) == 3
     assert (kinds[answer.unrelated] == "other").sum() >= 15
 
 

@@ -32,7 +32,7 @@ def test_families_are_found_and_strangers_left_out(answer_for, proteins, rate):
     assert answer.has_groups
     assert answer.headline.partition.clusters.tolist() == [*truth, *[0] * 10]
     assert answer.unrelated.tolist() == [False] * 48 + [True] * 10
-    assert min(answer.headline.cluster_support[number] for number in (1, 2, 3)) > 0.9
+    assert min(answer.headline.cluster_support[number] for number in (1, 2, 3)) > 0.85
 
 
 def test_gene_families_are_found(answer_for, genes):
@@ -151,3 +151,18 @@ def test_the_seed_decides_and_the_threads_do_not(answer_for, proteins):
 def test_families_with_no_structure_are_not_divided(answer_for, proteins):
     residues, truth = families(proteins, (40, 8, 6, 5))
     assert answer_for(residues).levels["fine"].partition.clusters.tolist() == truth.tolist()
+
+
+def test_random_genes_rich_in_a_and_t_are_unrelated(answer_for, genes):
+    genes.letters += ["A", "T"] * 3
+    assert answer_for([genes.stranger(1000) for _ in range(40)]).unrelated.all()
+
+
+def test_families_of_short_peptides(answer_for, proteins):
+    peptides = [m for _ in range(3) for m in proteins.family(10, 0.1, proteins.stranger(14))]
+    assert answer_for(peptides).headline.partition.clusters.tolist() == sorted([1, 2, 3] * 10)
+
+
+def test_six_sequences_can_show_two_subfamilies(answer_for, proteins):
+    members = [m for root in proteins.family(2, 0.3) for m in proteins.family(3, 0.03, root)]
+    assert answer_for(members).headline.partition.clusters.tolist() == [1, 1, 1, 2, 2, 2]

@@ -15,15 +15,22 @@ from dendrolab.core.sequences import Sequences
 
 
 class _Usual(NamedTuple):
-    """Lambda without gaps at the usual frequencies, and a run of matches too long for chance."""
+    """What to expect of an alphabet whose first `common` letters have their usual frequencies.
 
+    Pairs keep their score down to the `ordinary` share of `ungapped_lambda`. Below it, scores fall
+    by the power `steepness`, as gaps add to a bias. `repeat_run` matches are too many for chance.
+    """
+
+    common: int
     ungapped_lambda: float
+    ordinary: float
+    steepness: float
     repeat_run: int
 
 
-_USUAL = {"protein": _Usual(0.3176, 5), "dna": _Usual(0.634, 11)}
-# Ordinary pairs have a lambda down to this share of the usual one, and keep their score.
-_ORDINARY = 0.8
+_USUAL = {"protein": _Usual(20, 0.3176, 0.8, 1.0, 5), "dna": _Usual(4, 0.634, 1.0, 2.0, 11)}
+# A short sequence is too small a sample of its composition, so this many even letters are added.
+_PRIOR_LETTERS = 10
 _LONGEST_PERIOD = 6
 
 
@@ -39,7 +46,9 @@ class Composition:
             np.bincount(chosen, minlength=letters * items).reshape(letters, items)
             for chosen in (cells, cells[_in_repeats(encoded, usual.repeat_run)])
         )
-        self._shares = (counts / np.maximum(encoded.lengths, 1)).astype(np.float32)
+        prior = np.where(np.arange(letters) < usual.common, _PRIOR_LETTERS / usual.common, 0)
+        shares = (counts + prior[:, np.newaxis]) / (encoded.lengths + _PRIOR_LETTERS)
+        self._shares, self._usual = shares.astype(np.float32), usual
         scaled = usual.ungapped_lambda * scheme.matrix
         # einsum, unlike a matrix product, rounds alike on any number of threads.
         against = np.einsum("tab,ai->tbi", np.array([scaled, np.exp(scaled)]), self._shares)
@@ -60,7 +69,8 @@ class Composition:
         mean, odds = np.einsum("tbi,bi->ti", self._against[:, :, second], self._shares[:, first])
         slope = np.maximum(np.log(np.maximum(odds, 1e-9)) - mean, 1e-9)
         gained = np.maximum(bits - self._base, 0)
-        lost = gained * (1 - np.clip(-mean / slope / _ORDINARY, 0, 1))
+        worth = np.clip(-mean / slope / self._usual.ordinary, 0, 1) ** self._usual.steepness
+        lost = gained * (1 - worth)
         if self._repeat_bits[:, first].any():
             shared = np.minimum(self._repeat_bits[:, first], self._repeat_bits[:, second])
             lost = np.clip(shared.sum(axis=0), lost, gained)

@@ -57,6 +57,7 @@ def weigh_evidence(scores: Scores) -> Evidence:
     own = own_scores(scores) * scale
     if scores.sequences is not None:
         composition = Composition(scores.sequences)
+        own = composition.discount(own, slice(None), slice(None))
         for item, row in enumerate(rows_of(pairs, len(scores))):
             row[:] = composition.discount(row, slice(item, item + 1), slice(item + 1, None))
     complete = bool(chance.any() and _share_scored(scores) > 0.9)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from dendrolab.core.arrays import Ints
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.scores import Scores
 from dendrolab.distance.evidence import Evidence, weigh_evidence
+from dendrolab.grouping import levels
 from dendrolab.grouping.clades import Clades
 from dendrolab.grouping.families import cut_families, find_unrelated, modularities
 from dendrolab.grouping.proposal import Proposal, undivided
@@ -19,32 +19,11 @@ from dendrolab.grouping.structure import shows_groups
 from dendrolab.grouping.subfamilies import Split, split_families
 from dendrolab.grouping.support import Hierarchy
 from dendrolab.grouping.trees import FOR_FAMILIES, FOR_GROUPS, Merges, Recipe
-from dendrolab.results import LEVELS, Fit
+from dendrolab.results import Fit
 from dendrolab.validate.silhouette import silhouette_table
 
-
-class _Steps(NamedTuple):
-    """A ladder's first rung is the families, and each of `splits` divides the rung before it.
-
-    `priority` lists the rungs in the order in which they get one of the levels.
-    """
-
-    splits: tuple[Split, ...]
-    priority: tuple[int, ...]
-
-
-_FAMILIES = 0
-_FOR_SEVERAL = _Steps(
-    (Split.REMOTE, Split.PRONOUNCED, Split.MAIN, Split.FINE, Split.FINEST), (0, 2, 1, 4, 3, 5)
-)
-_FOR_ONE = _Steps(
-    (Split.REMOTE, Split.MAIN, Split.PRONOUNCED, Split.FINE, Split.FINEST), (2, 0, 1, 4, 3, 5)
-)
 # A set is read as one family, with some strays, if the largest holds this share of it.
 _DOMINANT = 0.8
-# A rung earns a level if it parts this share of the pairs that the level before holds together.
-_NOTABLE = 0.05
-_STRONG_SILHOUETTE = 0.7
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,24 +86,21 @@ def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Propos
     families = clades.clusters(cut_families(clades, ladder.evidence))
     largest = items[families == np.bincount(families).argmax()]
     is_one = len(largest) >= _DOMINANT * len(items)
-    splits, priority = _FOR_ONE if is_one else _FOR_SEVERAL
+    splits = levels.FOR_ONE if is_one else levels.FOR_SEVERAL
     tree, partitions = ladder.climb(outer_tree, items, splits)
-    if is_one and not shows_groups(ladder.inner.d, largest, seed=seed):
-        rungs = [_FAMILIES] * len(LEVELS)
-    else:
-        rungs = _notable_rungs(partitions, priority)
+    widths = silhouette_table(ladder.inner.d.take(items.tolist()), partitions).mean(axis=1)
     if is_one:
-        # Of one family, the main divisions are the answer, not that a few strays lie outside it.
-        merits = [-float(priority.index(rung)) for rung in rungs]
+        is_divided = shows_groups(ladder.inner.d, largest, seed=seed)
+        rungs, best = levels.of_one_family(partitions, widths, is_divided)
     else:
-        merits = modularities(Clades(tree, items), ladder.evidence, partitions[rungs])
-    headline = _choose_headline(ladder.inner.d.take(items.tolist()), partitions[rungs], merits)
+        merits = modularities(Clades(tree, items), ladder.evidence, partitions)
+        rungs, best = levels.of_several_families(partitions, widths, merits)
 
     def regroup(part: Ints, strictness: float) -> Hierarchy:
         again = ladder.climb(ladder.outer.build(items[part]), items[part], splits, strictness)
         return Hierarchy(again.tree, again.partitions[rungs])
 
-    clusters, outer, inner = partitions[rungs[headline]], ladder.outer.method, ladder.inner.method
+    clusters, outer, inner = partitions[best], ladder.outer.method, ladder.inner.method
     any_unrelated = len(items) < len(ladder.evidence.own)
     return Proposal(
         method=outer if clusters.max() == families.max() > 1 else inner,
@@ -132,25 +108,6 @@ def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Propos
         has_groups=bool(clusters.max() > 1) or any_unrelated,
         items=items,
         found=Hierarchy(tree, partitions[rungs]),
-        headline=headline,
+        headline=rungs.index(best),
         regroup=regroup,
     )
-
-
-def _choose_headline(d: Dissimilarity, partitions: Ints, merits: list[float]) -> int:
-    """The level of most merit, unless a finer one has tighter, far-apart clusters."""
-    best = int(np.argmax(merits))
-    widths = np.nan_to_num(silhouette_table(d, partitions[best:]).mean(axis=1))
-    return best + int(widths.argmax()) if widths.max() > _STRONG_SILHOUETTE else best
-
-
-def _notable_rungs(partitions: Ints, priority: tuple[int, ...]) -> list[int]:
-    """One rung for each level: those that say something new, coarsest first."""
-    rungs, before = [], partitions.shape[1] * (partitions.shape[1] - 1)
-    for rung, sizes in enumerate(map(np.bincount, partitions)):
-        together = int((sizes * (sizes - 1)).sum())
-        if together < (1 - _NOTABLE) * before:
-            rungs.append(rung)
-            before = together
-    rungs = sorted(sorted(rungs, key=priority.index)[: len(LEVELS)]) or [_FAMILIES]
-    return (rungs + rungs[-1:] * len(LEVELS))[: len(LEVELS)]

@@ -10,7 +10,7 @@ from dendrolab.grouping.clades import Clades
 FALSE_RELATIVES = 0.01
 # Unrelated families differ a little in how well they match, so the best of k such matches beats
 # chance by about this many bits times log(k).
-_MARGIN = 0.1
+_MARGIN = 0.09
 # Members of a close-knit family share their quirks too: the margin rises by up to 0.6 bits.
 _COHESION_MARGIN = 0.001
 # The mean evidence of two strangers in a table that leaves out weak hits.
