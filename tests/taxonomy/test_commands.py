@@ -104,18 +104,8 @@ def study(tmp_path_factory, evolved_fasta):
     reference = folder / "<b>.fasta"
     # One class only, so that the class test has nothing to remove.
     reference.write_text("".join(evolved_fasta.read_text().splitlines(keepends=True)[:128]))
-    options = [
-        "--test",
-        "folds",
-        "--test",
-        "genus",
-        "--test",
-        "class",
-        "--folds",
-        "2",
-        "--removals",
-        "1",
-    ]
+    tests = [f"--test={test}" for test in ("folds", "genus", "class")]
+    options = [*tests, "--folds=2", "--removals=1"]
     return folder, dendrolab("crossval", reference, *options, cwd=folder).stdout
 
 

@@ -82,6 +82,7 @@ def test_listed_ranks_name_an_unlabelled_lineage(read):
         ("bad;tax=g:Tuber,p:Asco;", "out of order"),
         ("bad;tax=p:Asco,p:Basidio;", "repeated"),
         ("bad k__Fungi;Asco", "'Asco' is not one rank and name"),
+        (f"bad **{QIIME}", "is not one rank and name"),
         ("bad A;B;C", "cannot be told"),
         ("bad A;B;C;D;E;F", "not as deep as the first"),
     ],

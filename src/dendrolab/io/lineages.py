@@ -35,6 +35,7 @@ _SINTAX = re.compile(r"(?:^|;)\s*tax=")
 _UNITE = re.compile(r"\|(?=[dk]__)")
 _ANNOTATIONS = re.compile(r";\s*\w+=.*|[;,\s]+$")
 _QIIME_LABEL = re.compile(r"([A-Za-z]+)__(.*)")
+_ANY_LABEL = re.compile(r"(?:^|;)\s*[A-Za-z]+__")
 _SILVA_LEVEL = re.compile(r"^D_[0-9]+__")
 
 
@@ -63,7 +64,7 @@ def parse_lineage(text: str, ranks: tuple[str, ...] = ()) -> dict[str, str]:
     fields = [field.strip().strip('"') for field in text.rstrip("; ").split(";")]
     rooted = fields[0].lower() == "root"
     fields = fields[rooted:]
-    if fields and _QIIME_LABEL.fullmatch(fields[0]):
+    if has_rank_labels(text):
         return _by_rank([_qiime_field(field) for field in fields if field not in ("", "__")])
     usual = _WARCUP_RANKS if rooted and len(fields) == 9 else _USUAL_RANKS.get(len(fields), ())
     if len(fields) > len(ranks or usual):
@@ -76,7 +77,7 @@ def parse_lineage(text: str, ranks: tuple[str, ...] = ()) -> dict[str, str]:
 
 
 def has_rank_labels(text: str) -> bool:
-    return text.startswith("tax=") or any(_QIIME_LABEL.match(f.strip()) for f in text.split(";", 2))
+    return text.startswith("tax=") or bool(_ANY_LABEL.search(text))
 
 
 @lru_cache(maxsize=2**16)

@@ -94,7 +94,6 @@ def calibrated(queries: Packed, indexed: Indexed, calibration: Calibration) -> C
         model.chance(features[:, rank], remoteness) for rank, model in enumerate(calibration)
     ]
     # A rank without a name makes no claim, so it must not hold back the ranks below it.
-    confidence = np.minimum.accumulate(
-        np.where(indexed.named[records], np.transpose(chances), 1), 1
-    )
+    claims = np.where(indexed.named[records], np.transpose(chances), 1)
+    confidence = np.minimum.accumulate(claims, axis=1)
     return Calls(records, confidence.round(3) * (strands != 0)[:, None], strands)

@@ -58,24 +58,20 @@ def classify_file(
     # A fault in the first queries shows before the reference is prepared.
     first = list(islice(markers, QUERIES_IN_MEMORY))
     classifier = _prepare(reference, options, cache, threads, say)
-    ranks = classifier.indexed.reference.ranks
-    total, named = 0, np.zeros(len(ranks), dtype=np.int64)
+    known = classifier.indexed.reference
+    total, named = 0, np.zeros(len(known.ranks), dtype=np.int64)
     with atomic_file(out) as handle:
-        handle.write(assignment_header(ranks, options.format))
+        handle.write(assignment_header(known.ranks, options.format))
         for batch in chain([first], iter(lambda: list(islice(markers, QUERIES_IN_MEMORY)), [])):
             calls = classifier.classify([marker.sequence for marker in batch], threads=threads)
             given = is_named(calls, classifier.indexed.named, classifier.cutoffs)
             headers = [marker.header for marker in batch]
-            handle.write(
-                assignment_lines(
-                    headers, calls, given, classifier.indexed.reference, options.format
-                )
-            )
+            handle.write(assignment_lines(headers, calls, given, known, options.format))
             total += len(batch)
             named += given.sum(axis=0)
             if total % (5 * QUERIES_IN_MEMORY) == 0:
                 say(f"{total:,} queries done")
-    return Tally(total, dict(zip(ranks, named.tolist(), strict=True)))
+    return Tally(total, dict(zip(known.ranks, named.tolist(), strict=True)))
 
 
 def _prepare(

@@ -48,10 +48,8 @@ def _vote(match: Match, allowed: Bits, seed: int) -> Ints:
         for at in range(WORDS_DRAWN):
             state, picks[at] = _draw(state, len(match.words))
     blocks = _contending_blocks(match.rows, draws, leaders(match.planes, allowed)[1][0])
-    rows, allowed = (
-        _take_blocks(match.rows, blocks),
-        _take_blocks(allowed.reshape(1, -1), blocks)[0],
-    )
+    rows = _take_blocks(match.rows, blocks)
+    allowed = _take_blocks(allowed.reshape(1, -1), blocks)[0]
     votes = np.empty(BOOTSTRAPS, dtype=np.int64)
     cast = 0
     for picks in draws:
@@ -65,7 +63,7 @@ def _vote(match: Match, allowed: Bits, seed: int) -> Ints:
 
 @kernel
 def _contending_blocks(rows: Bits, draws: Ints, favourite: int) -> Ints:
-    """The blocks of 64 records that could win or tie some bootstrap; often one in ten.
+    """The blocks of 64 records that could win or tie some bootstrap; often few.
 
     No record holds more drawn words than its whole block does, and none wins with fewer than
     the `favourite` record holds. So leaving out the other blocks changes no vote.
