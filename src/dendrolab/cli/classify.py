@@ -1,5 +1,6 @@
 """`dendrolab classify`. It starts no service, as that would take longer than most jobs."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -44,6 +45,8 @@ def command(
     force: Force = None,
 ) -> None:
     """Name each query's taxon, as far down as the reference can tell."""
+    # Nothing here uses BLAS threads, which spin for a fifth of a second when they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from dendrolab.io.references import ReferenceFiles
     from dendrolab.runtime.cache import Cache
     from dendrolab.runtime.workspace import Workspace
