@@ -10,6 +10,7 @@ import time
 import urllib.error
 import urllib.request
 from contextlib import closing, contextmanager, suppress
+from urllib.parse import quote
 
 import numpy as np
 import psutil
@@ -52,7 +53,7 @@ def result_files(folder):
 def mlflow_client(workspace):
     from mlflow import MlflowClient
 
-    return MlflowClient(f"sqlite:///{workspace}/mlruns/mlflow.db")
+    return MlflowClient(f"sqlite:///{quote(str(workspace))}/mlruns/mlflow.db")
 
 
 def logged_runs(client, kind=None):

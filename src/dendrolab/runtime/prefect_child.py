@@ -22,9 +22,9 @@ SECONDS_TO_STOP = 20
 
 def _migrate(database: Path) -> None:
     command = [sys.executable, "-m", "prefect", "server", "database", "upgrade", "--yes"]
-    url = f"sqlite+aiosqlite:///{database}"
+    url = f"sqlite+aiosqlite:///{database.name}"
     environment = {**os.environ, "PREFECT_SERVER_DATABASE_CONNECTION_URL": url}
-    subprocess.run(command, env=environment, check=True)
+    subprocess.run(command, cwd=database.parent, env=environment, check=True)
 
 
 def _prepare_database(home: Path) -> None:

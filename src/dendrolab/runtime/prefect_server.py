@@ -16,6 +16,8 @@ from dendrolab.runtime.workspace import Workspace
 USUAL_PORT = 4200
 
 _SETTINGS = {
+    # Relative to the server's folder, whose path may hold characters that a URL cannot.
+    "PREFECT_SERVER_DATABASE_CONNECTION_URL": "sqlite+aiosqlite:///prefect.db",
     "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": "false",
     "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
     "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": "false",
