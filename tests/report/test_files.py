@@ -190,3 +190,16 @@ def test_identifiers_stand_in_for_missing_descriptions():
 def test_line_figures_need_no_matplotlib():
     code = "import sys, dendrolab.report.sweep; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_name_does_not_hide_a_large_minority():
+    descriptions = ["Histone H2B"] * 4 + ["Late histone H2B"] * 3 + ["Histone H2A"] * 3
+    assert Vocabulary("abcdefghij", descriptions).describe(range(10))[0] == "Histone H2B/H2A"
+
+
+def test_labels_that_have_nothing_to_do_with_the_groups_flag_no_item(histones):
+    batches = {name: f"batch {number % 2}" for number, name in enumerate(histones.dataset.data.ids)}
+    files = analysis_files(
+        replace(histones, dataset=replace(histones.dataset, labels={"batch": batches}))
+    )
+    assert "labels" not in set(table(files, "flags.tsv").flag)

@@ -17,6 +17,8 @@ from dendrolab.results import Analysis
 
 _CALLED_FRAGMENT = re.compile(r"\(fragments?\)|\bpartial\b", re.IGNORECASE)
 _FRAGMENT_SHARE = 0.5
+# Labels that have little to do with the groups, such as sex or batch, would flag most items.
+_LEAST_AGREEMENT = 0.2
 
 _Finding = tuple[str, str, dict[int, str]]
 """A kind of flag, a sentence about it, and the reason for each item that it marks."""
@@ -118,10 +120,12 @@ def _disagreements(analysis: Analysis, levels: Mapping[str, Level]) -> Iterator[
         score = f"ari.{column}"
         if score in headline.scores:
             level = max([headline, *levels.values()], key=lambda level: level.scores[score])
+            if level.scores[score] < _LEAST_AGREEMENT:
+                continue
             reasons = _out_of_place(level, label_of)
             summary = (
                 f"The column “{column}” matches the {level.name} level best (adjusted Rand index "
-                f"{level.scores[score]:z.2f}), and disagrees with it for "
+                f"{level.scores[score]:.2f}), and disagrees with it for "
                 f"{counted(len(reasons), noun_of(analysis))}."
             )
             yield "labels", summary, reasons

@@ -15,7 +15,7 @@ _EMPTY_WORD = re.compile(
     r"uncharacterized|with"
 )
 _MOST_WORDS = 5
-_LISTED_SHARE = 0.2
+_LISTED_SHARE, _RIVAL_SHARE = 0.2, 0.25
 NAMING_SHARE = 2 / 3
 
 
@@ -53,6 +53,14 @@ class Vocabulary:
         # The most typical member puts the words in their natural order.
         typical = max(items, key=lambda item: len(naming.intersection(item)))
         name = " ".join(spelling[word] for word in typical if word in naming)
+        # A word that stands in for part of the name joins it, or H2B with H2A would pass for H2B.
+        rivals = [
+            f"/{spelling[word]}"
+            for word, count in common.items()
+            if count >= _RIVAL_SHARE * len(items)
+            and naming.difference(*(item for item in items if word in item))
+        ]
+        name += "".join(rivals[:1])
         shares = (f"{spelling[word]} {count / len(items):.0%}" for word, count in common.items())
         return name, ", ".join(shares)
 
