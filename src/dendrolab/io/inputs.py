@@ -25,6 +25,12 @@ from dendrolab.io.text import FilePath, open_text
 _SEQUENCE_SUFFIX = re.compile(r"\.(?:fa|faa|fas|fasta|fna|ffn|fq|fastq|pep)(?:\.gz)?$", re.I)
 _SKIPPED = re.compile(r"\s*(?:#|;[^;]*$|$)")
 _SEQUENCE_START = re.compile(r">|@[^\n]*\n[A-Za-z]+\s*\n")
+_OTHER_FORMATS = {
+    "a GenBank, EMBL or UniProt record; save the sequences as FASTA": r"LOCUS  .* (?:bp|aa)\b|ID   .*; .* (?:BP|AA)\.",
+    "a Clustal alignment; save it as aligned FASTA": r"CLUSTAL|MUSCLE \(",
+    "a PHYLIP alignment; save it as aligned FASTA": r"\d+ +\d+ *\n\S+ +[A-Za-z?-]{10}",
+    "a Newick tree; give the sequences or distances that it came from": r"\(\s*\(|\(.*;\s*$",
+}
 
 
 def read_dataset(
@@ -46,6 +52,8 @@ def read_dataset(
     if catalogued or (not path.is_file() and catalogue.is_catalogued(str(source))):
         entry = catalogue.entry(str(source))
         path, ids, first = catalogue.fetch(*entry.files)[0], ids or entry.ids, first or entry.first
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder; for its files, give a pattern: '{path}/*'")
     labelled = set(chain(*read_table(labels, header=False).columns())) if labels else ()
     data = read_input(
         path, kind=kind, ids=ids or "full", first=first, way=way, cluster=cluster, labelled=labelled
@@ -115,6 +123,9 @@ def _first_lines(path: FilePath) -> str:
         start = "".join(islice((line.lstrip() for line in handle if not _SKIPPED.match(line)), 3))
     if not start:
         raise InputError(f"{path}: the file is empty")
+    for advice, opening in _OTHER_FORMATS.items():
+        if re.match(opening, start):
+            raise InputError(f"{path}: this looks like {advice}")
     return start
 
 

@@ -1,0 +1,33 @@
+"""What `run` says of inputs that it does not take."""
+
+import pytest
+
+from dendrolab.errors import InputError
+from dendrolab.io.inputs import read_dataset
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("LOCUS       AB000001   8 bp    DNA\nORIGIN\n        1 acgtacgt\n//\n", "GenBank"),
+        ("ID   CYC_HUMAN               Reviewed;         105 AA.\nAC   P99999;\n", "UniProt"),
+        ("CLUSTAL W (1.83) multiple sequence alignment\n\na   MKT-AY\nb   MKTWAY\n", "Clustal"),
+        (" 2 12\na         MKTAYIAKQR QI\nb         MKTAYIAKQK QI\n", "PHYLIP alignment"),
+        ("(a:1,(b:1,c:1):1);\n", "Newick"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(tmp_path, text, named):
+    (tmp_path / "file").write_text(text)
+    with pytest.raises(InputError, match=f"looks like .*{named}"):
+        read_dataset(tmp_path / "file")
+
+
+@pytest.mark.parametrize("corner", ["LOCUS  ", "ID   ", "(name)"])
+def test_a_table_is_not_taken_for_such_a_format(tmp_path, corner):
+    (tmp_path / "file").write_text(f"{corner} x y\na 1 2\nb 3 5\nc 2 9\n")
+    assert read_dataset(tmp_path / "file").data.ids == ("a", "b", "c")
+
+
+def test_a_folder_is_answered_with_a_pattern(tmp_path):
+    with pytest.raises(InputError, match=r"give a pattern: '.*/\*'"):
+        read_dataset(tmp_path)
