@@ -6,8 +6,8 @@ the same answer sooner. Every method gets the same exact bit scores.
 
 - The study's method is Ward's linkage on its dissimilarity, cut at the best silhouette for k <= 15.
 - MCL is `mcl` at its default inflation of 2, on -log10 E-values (at most 200) of 3 or more.
-- A cluster is right if its F1 with some class, at any level of the labels, is at least 0.8, and
-  wrong if it is under 0.5. Clusters of three or more items at all three levels count.
+- A cluster of three or more is right if its F1 with some class is at least 0.8, and wrong if it is
+  under 0.5. The table gives the mean support of each kind, and their number.
 """
 
 import tempfile
@@ -102,21 +102,22 @@ def labelled_rows(name, scores, truths, answer):
 
 
 def support_row(name, truths, answer):
-    judged = {}
-    for grouping in answer.levels.values():
-        for number, support in grouping.cluster_support.items():
-            members = np.flatnonzero(grouping.partition.clusters == number)
-            if len(members) >= 3:
-                judged[tuple(members)] = (support, max(best_f1(t, members) for t in truths))
-    support, f1 = np.array(list(judged.values())).T
-    right, wrong = support[f1 >= 0.8], support[f1 < 0.5]
-    return {
-        "Set": name,
-        "Right clusters": len(right),
-        "Their support": right.mean(),
-        "Wrong clusters": len(wrong),
-        "Theirs": wrong.mean() if len(wrong) else "-",
-    }
+    row = {"Set": name}
+    for title, groupings in {"Headline": [answer.headline], "All": answer.levels.values()}.items():
+        support, f1 = np.array([pair for one in groupings for pair in judge(one, truths)]).T
+        for verdict, shares in {"right": support[f1 >= 0.8], "wrong": support[f1 < 0.5]}.items():
+            text = f"{shares.mean():.2f} ({len(shares)})" if len(shares) else "-"
+            row[f"{title}, {verdict}"] = text
+    return row
+
+
+def judge(grouping, truths):
+    """Each cluster's support and F1, against the level of labels that the grouping fits best."""
+    truth = max(truths, key=lambda truth: f_measure(truth, clusters_of(grouping)))
+    for number, support in grouping.cluster_support.items():
+        members = np.flatnonzero(grouping.partition.clusters == number)
+        if len(members) >= 3:
+            yield support, best_f1(truth, members)
 
 
 def best_f1(truth, members):
@@ -172,7 +173,7 @@ def feature_rows():
 
 
 def representatives_row(title, scores, truth):
-    """The first round samples a seventh, as it does of the smallest set that is approximated."""
+    """The first round samples a seventh, as it does just above the limit of 20,000."""
     exact = answer_for(scores)
     cover = choose_representatives(scores.sequences, sample=len(scores) // 7)
     approximate = extend_answer(answer_for(cover.scores), cover)

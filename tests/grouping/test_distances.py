@@ -84,3 +84,14 @@ def test_the_representative_is_the_medoid(answer_for):
 def test_ties_and_duplicates_still_give_k_clusters(answer_for, rows, method, share):
     k = max(1, round(share * len(rows)))
     assert answer_for(np.array(rows, dtype=float), [method], k=k).headline.partition.k == k
+
+
+def test_a_dozen_points_can_show_groups(answer_for):
+    points = np.random.default_rng(0).normal(size=(12, 1)) + np.repeat([[0], [8], [16]], 4, axis=0)
+    assert answer_for(points).headline.partition.clusters.tolist() == sorted([1, 2, 3] * 4)
+
+
+def test_no_level_is_decided_by_ties(answer_for):
+    blocks = np.repeat([[0], [1], [2]], 6, axis=0)
+    answer = answer_for(as_dissimilarity(1 + pdist(blocks, "hamming")))
+    assert [level.partition.k for level in answer.levels.values()] == [3, 3, 3]

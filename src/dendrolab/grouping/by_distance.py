@@ -71,7 +71,10 @@ def _why_no_groups(d: Dissimilarity, points: Floats | None, seed: int) -> str:
     if len(d) < FEWEST_ITEMS:
         return f"{len(d)} items are too few to tell groups from chance."
     if not shows_groups(d if points is None else points, np.arange(len(d)), seed=seed):
-        return "The items cluster no more tightly than one cloud of the same spread: no groups."
+        return (
+            "The items cluster no more tightly than one cloud of the same spread, so there are no "
+            "groups; ask for k clusters to cut the tree regardless."
+        )
     return ""
 
 
@@ -83,7 +86,8 @@ def _choose_levels(tree: Tree, d: Dissimilarity, headline: int | None) -> tuple[
     ks = np.arange(2, max(most, 2) + 1)
     below = np.append(falling, 0)[ks - 1]
     jumps = falling[ks - 2] / (below + 1e-3 * falling[0] + 1e-300)
-    by_jump = ks[np.argsort(-jumps, kind="stable")]
+    # A cut among tied heights would be decided by the tie rule alone.
+    by_jump = ks[np.argsort(-jumps, kind="stable")][: np.count_nonzero(jumps > 1)]
     if headline is None:
         tried = np.union1d(ks[:_EVERY_K], by_jump[:_JUMPS])
         widths = silhouette_table(d, tree.cuts(tried)).mean(axis=1)

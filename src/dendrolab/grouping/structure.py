@@ -13,7 +13,8 @@ FEWEST_ITEMS = 4
 _MOST_ITEMS = 300
 _DIMENSIONS = 10
 _REFERENCES = 20
-_STANDARD_ERRORS = 3.5
+# On a handful of items the usual bar would miss groups that are plain to the eye.
+_HANDFUL, _ERRORS_FOR_HANDFUL, _USUAL_ERRORS = 20, 2.5, 3.5
 # Any skew tightens many small clusters, so log spread must also fall by this times log(k)^2.
 _LEAST_EFFECT = 0.02
 
@@ -39,12 +40,13 @@ def shows_groups(data: Dissimilarity | Floats, items: Ints, *, seed: int) -> boo
     ks = np.unique(np.geomspace(2, max(2, len(points) // 3), 12).astype(np.int64))
     observed, spreads = _log_spread(points, ks), np.linalg.norm(points, axis=0)
     random = np.random.default_rng(seed)
+    errors = _ERRORS_FOR_HANDFUL if len(points) < _HANDFUL else _USUAL_ERRORS
     beats = np.ones(len(ks), dtype=np.bool_)
     for draw in (random.standard_normal, random.random):
         clouds = draw((_REFERENCES, *points.shape))
         axes = np.linalg.qr(clouds - clouds.mean(axis=1, keepdims=True))[0]
         expected = np.array([_log_spread(cloud * spreads, ks) for cloud in axes])
-        noise = _STANDARD_ERRORS * expected.std(axis=0, ddof=1)
+        noise = errors * expected.std(axis=0, ddof=1)
         needed = np.maximum(noise, _LEAST_EFFECT * np.log(ks) ** 2)
         beats &= expected.mean(axis=0) - observed > needed
     return bool(beats.any())
