@@ -28,6 +28,7 @@ def analyse(dataset: Dataset, settings: SweepSettings) -> Analysis:
     if isinstance(dataset.data, Features):
         prepared = tasks.prepare(
             dataset.data,
+            normalise=settings.normalise,
             log=settings.log,
             zscore=settings.zscore,
             top_features=settings.top_features,
@@ -35,11 +36,36 @@ def analyse(dataset: Dataset, settings: SweepSettings) -> Analysis:
         dataset = replace(dataset, data=prepared)
     data = dataset.data
     plan = plan_sweep(data, settings)
+    if plan.by_representatives:
+        return _analyse_representatives(dataset, plan, settings)
     scores = data if isinstance(data, Scores) else None
     if isinstance(data, Sequences) and plan.needs_scores:
         scores = _score(dataset.name, data, settings)
-    features = data if isinstance(data, Features) else None
+    return _analyse_all(dataset, scores, plan, settings)
 
+
+def _analyse_representatives(dataset: Dataset, plan: Plan, settings: SweepSettings) -> Analysis:
+    data = dataset.data
+    with progress(f"{dataset.name}: choosing representatives") as advance:
+        if isinstance(data, Features):
+            cover = tasks.choose_rows(data, next(iter(plan.methods)), seed=settings.seed)
+        else:
+            assert isinstance(data, Sequences)
+            cover = tasks.choose_sequences(
+                data, seed=settings.seed, threads=settings.threads, progress=advance
+            )
+    chosen = replace(dataset, data=data.take(cover.chosen.tolist()))
+    # A cluster's size is known only once the other items are placed.
+    part = _analyse_all(chosen, cover.scores, plan, settings.with_options({"min_size": 1}))
+    answer = tasks.extend(part.answer, cover, min_size=settings.min_size)
+    return replace(part, dataset=dataset, answer=answer, notes=(*cover.notes, *part.notes))
+
+
+def _analyse_all(
+    dataset: Dataset, scores: Scores | None, plan: Plan, settings: SweepSettings
+) -> Analysis:
+    data = dataset.data
+    features = data if isinstance(data, Features) else None
     dissimilarities = {}
     with progress(f"{dataset.name}: measuring distances") as advance:
         for metric in plan.methods:

@@ -8,6 +8,8 @@ from dendrolab.core.sequences import Sequences
 from dendrolab.distance.features import feature_dissimilarity, prepare_features
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.distance.sequences import sequence_dissimilarity
+from dendrolab.grouping import representatives
+from dendrolab.grouping.extension import extend_answer
 from dendrolab.grouping.recommend import recommend as _recommend
 from dendrolab.parallel import Progress
 from dendrolab.report.sweep import analysis_files
@@ -24,6 +26,9 @@ from_sequences = cached_task(sequence_dissimilarity)
 from_features = cached_task(feature_dissimilarity)
 fit = cached_task(fit_methods)
 recommend = cached_task(_recommend)
+choose_sequences = cached_task(representatives.choose_representatives)
+choose_rows = cached_task(representatives.choose_rows)
+extend = cached_task(extend_answer)
 draw = cached_task(analysis_files)
 
 

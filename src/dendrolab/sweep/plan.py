@@ -28,7 +28,7 @@ _METRICS = {
     "distances": (GIVEN,),
     "features": tuple(FEATURE_METRICS),
 }
-_SETTINGS_OF_FEATURES = ("log", "zscore", "top_features", "cluster")
+_SETTINGS_OF_FEATURES = ("normalise", "log", "zscore", "top_features", "cluster")
 # Aligning DNA costs the square of its length; past these sizes k-mers are the default.
 _MOST_BASES_TO_ALIGN, _LONGEST_DNA_TO_ALIGN = 5_000_000, 50_000
 # Bytes a pair: scores and their working copies, each metric, and two trees under way.
@@ -55,14 +55,18 @@ def plan_sweep(data: Data, settings: SweepSettings) -> Plan:
     algorithms = settings.algorithm or _default_algorithms(data, settings)
     plan = Plan(
         {metric: _methods(metric, algorithms, settings) for metric in metrics},
-        by_representatives=is_large
-        and isinstance(data, Sequences)
-        and settings.aligner == "builtin"
-        and set(metrics) <= set(SCORE_METRICS),
+        by_representatives=is_large and _has_representatives(data, metrics, settings),
     )
     if not plan.by_representatives:
         _check_fits(len(data), plan)
     return plan
+
+
+def _has_representatives(data: Data, metrics: tuple[str, ...], settings: SweepSettings) -> bool:
+    if isinstance(data, Sequences):
+        return settings.aligner == "builtin" and set(metrics) <= set(SCORE_METRICS)
+    # Items that k-means is to start from might not be in the sample.
+    return isinstance(data, Features) and isinstance(settings.kmeans_start, str)
 
 
 def _check_settings(data: Data, settings: SweepSettings) -> None:
