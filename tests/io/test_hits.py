@@ -59,6 +59,11 @@ def test_numbers_as_identifiers(write):
         ("query\tsubject\tevalue\n" + table(), "'evalue' is not a score"),
         ("a\tb\t1e-30\na\tc\t0.5\nb\tc\t2\n", "look like E-values or distances"),
         ("a\ta\t0\na\tb\t0.5\nb\tb\t0\n", "look like E-values or distances"),
+        ("a\tb\t0.02\na\tc\t0.5\nb\tc\t0.51\n", "may be distances"),
+        (
+            table(rows=[(f"s{a}", f"s{b}", a - b) for a in range(12) for b in range(a)]),
+            "may be dis",
+        ),
         ("# Fields: query id, subject id, evalue, bit score\na\tb\n", "not FASTA"),
         (table() + "b\tc\t-4\n", "line 6: a hit needs"),
         (table() + "b\tc\tNA\n", "line 6: a hit needs"),
@@ -109,3 +114,9 @@ def test_written_hits_give_each_pair_its_best_row(write, rows):
         for a in range(5)
         for b in range(a + 1, 5)
     ]
+
+
+def test_small_scores_need_a_name_or_the_kind(write):
+    rows = table(rows=[("a", "b", 0.9), ("a", "c", 0.1), ("b", "c", 0.2)])
+    for content, kind in (("one\tother\tsimilarity\n" + rows, None), (rows, "hits")):
+        assert read_input(write(content), kind=kind).values.tolist() == [0.9, 0.1, 0.2]

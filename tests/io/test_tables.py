@@ -47,6 +47,8 @@ def check(features):
         CLEAN.replace("2000", '"2,000"'),
         CLEAN + "# checked,,\n",
         CLEAN + "Total,4.375,2004.5\n",
+        CLEAN + "__no_feature,90000,80000\n__ambiguous,700,600\n",
+        CLEAN.replace("\n", "\nN_unmapped,90000,80000\n", 1),
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         "Expression,,\n,,\n\n# made today\n" + CLEAN + ",,\n# the end\n",
         "Expression, 2024\n" + CLEAN,

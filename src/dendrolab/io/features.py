@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import compress, pairwise
 from typing import Literal
 
 import numpy as np
@@ -18,6 +18,21 @@ Axis = Literal["rows", "columns"]
 
 # featureCounts puts these numbers, which are not measurements, before its samples.
 _GENE_COORDINATES = ("Chr", "Start", "End", "Strand", "Length")
+# The rows in which HTSeq and STAR total the reads that belong to no gene.
+_UNCOUNTED_READS = frozenset(
+    [
+        "__no_feature",
+        "__ambiguous",
+        "__too_low_aQual",
+        "__not_aligned",
+        "__alignment_not_unique",
+        "N_unmapped",
+        "N_multimapping",
+        "N_noFeature",
+        "N_ambiguous",
+    ]
+)
+_NUMERIC_ID = re.compile(r"entrez(?:[ _.]?gene)?(?:[ _.]?id)?|(?:gene|tax|taxon)[ _.]?id", re.I)
 _TOTAL = re.compile(r"(?:grand )?totals?|sum", re.IGNORECASE)
 _FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]+(?:[eE][+-]?[0-9]+)?")
 
@@ -28,10 +43,10 @@ def read_features(
     """The items along the `cluster` axis; a missing value is NaN.
 
     Without `cluster` the items are the rows, unless more of the `labelled` identifiers name
-    columns. Columns of text and a last row or column of totals are left out, with a note.
+    columns. Annotations and totals are left out, with a note.
     """
     key = _id_column(table)
-    others = [column for column in range(table.width) if column != key]
+    others = [column for column in range(table.has_row_numbers, table.width) if column != key]
     measured = [column for column in others if _is_measured(table, column)]
     if not (measured and table.sample):
         raise InputError(
@@ -56,9 +71,11 @@ def read_features(
 
     notes = ["No column holds identifiers, so the rows were numbered from 1."] * (key is None)
     left_out = [table.header[column] for column in sorted(set(others) - set(measured))]
-    if _TOTAL.fullmatch(rows[-1]) and len(rows) > 1:
-        left_out.append(rows[-1])
-        rows, values = rows[:-1], values[:-1]
+    totals = np.array([name in _UNCOUNTED_READS for name in rows])
+    totals[-1] |= bool(_TOTAL.fullmatch(rows[-1]))
+    if totals.any() and not totals.all():
+        left_out += compress(rows, totals)
+        rows, values = tuple(compress(rows, ~totals)), values[~totals]
     if left_out:
         notes.append(f"Annotations and totals were left out: {name_some(left_out)}.")
     if cluster == "columns":
@@ -80,8 +97,10 @@ def _check_header(table: Table, names: tuple[str, ...]) -> None:
 
 
 def _id_column(table: Table) -> int | None:
-    """The first column, unless it holds measurements; then a later one of distinct names."""
+    """The first column, unless it holds row numbers or measurements and a later one has names."""
     firsts = [cells[0] for _, cells in table.sample]
+    if table.has_row_numbers:
+        return _column_of_names(table) or 0
     if table.has_id_heading or any(map(is_text, firsts)):
         return 0
     for column, heading in enumerate(table.header):
@@ -89,9 +108,13 @@ def _id_column(table: Table) -> int | None:
             return column
     if not any(map(_FRACTION.fullmatch, firsts)):
         return 0
+    return _column_of_names(table)
+
+
+def _column_of_names(table: Table) -> int | None:
     for column in range(1, table.width):
         names = {cells[column] for _, cells in table.sample if column < len(cells)}
-        if len(names) == len(firsts) and any(map(is_text, names)):
+        if len(names) == len(table.sample) and any(map(is_text, names)):
             return column
     return None
 
@@ -99,6 +122,8 @@ def _id_column(table: Table) -> int | None:
 def _is_measured(table: Table, column: int) -> bool:
     """Whether most of a column's first cells are numbers; a stray word is then an error."""
     if column <= len(_GENE_COORDINATES) and table.header[1:6] == _GENE_COORDINATES:
+        return False
+    if _NUMERIC_ID.fullmatch(table.header[column]):
         return False
     if column == table.width - 1 > 1 and _TOTAL.fullmatch(table.header[column]):
         return False

@@ -48,6 +48,12 @@ def looks_like_hits(table: Table) -> bool:
     return worded or (repeated and shared) if headless else worded and (repeated or shared)
 
 
+def names_a_score(table: Table) -> bool:
+    """Whether the header or a `# Fields:` comment calls a column a score."""
+    names = _named_fields(table) or table.header
+    return any(_field(names, role) is not None for role in ("bit score", "score"))
+
+
 def read_hits(path: FilePath, *, ids: IdStyle = "full") -> Hits:
     """Read a hit table. Items are in order of first appearance as a query, then as a subject."""
     table, (query, subject, score) = _layout(read_table(path))

@@ -16,7 +16,7 @@ from dendrolab.errors import InputError, unknown_choice
 from dendrolab.io import catalogue, matrix, phylip
 from dendrolab.io.fasta import IdStyle, read_fasta
 from dendrolab.io.features import Axis, read_features
-from dendrolab.io.hits import looks_like_hits, read_hits
+from dendrolab.io.hits import looks_like_hits, names_a_score, read_hits
 from dendrolab.io.labels import match_labels, read_labels
 from dendrolab.io.sheets import is_workbook
 from dendrolab.io.tables import Table, read_table
@@ -100,7 +100,7 @@ def read_input(
     else:
         table = read_table(path)
         if kind in (None, "hits") and not _is_matrix(table) and (kind or looks_like_hits(table)):
-            data = _scores(path, ids, way, certain=bool(kind))
+            data = _scores(table, ids, way, certain=bool(kind))
         elif kind != "features" and (kind or _is_matrix(table)):
             data = matrix.from_square(path, *matrix.read_square(table), kind=kind, way=way)
         else:
@@ -134,11 +134,18 @@ def _is_matrix(table: Table) -> bool:
     return matrix.names_match(table) and len({cells[0] for _, cells in table.sample}) > 1
 
 
-def _scores(path: FilePath, ids: IdStyle, way: Way, *, certain: bool) -> Scores:
+def _scores(table: Table, ids: IdStyle, way: Way, *, certain: bool) -> Scores:
+    path = table.path
     hits = read_hits(path, ids=ids)
     if not certain and hits.subjects.min() > hits.queries.max():
         raise InputError(
             f"{path}: no subject is also a query, so this is not an all-against-all search; give "
             "--kind hits to use it anyway, or put measurements in a row per item"
         )
-    return hits.scores(way)
+    scores = hits.scores(way)
+    if not (certain or names_a_score(table)) and matrix.may_be_distances(scores):
+        raise InputError(
+            f"{path}: these pairs' values may be distances; give --kind hits if larger means more "
+            "alike, or else give a square matrix of the distances"
+        )
+    return scores

@@ -30,7 +30,7 @@ def read_labels(path: FilePath, ids: Collection[str] = ()) -> Labels:
         names, rows = table.header, list(table.rows(ragged=True))
 
     labels: Labels = {}
-    for column in range(len(rows[0][1]) if rows else 0):
+    for column in range(table.has_row_numbers, len(rows[0][1]) if rows else 0):
         if column != key and (level := _level(path, rows, key, column)):
             name = names[column] if names and names[column] else "label"
             labels[f"{name}_{len(labels) + 1}" if name in labels else name] = level

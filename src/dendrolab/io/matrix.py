@@ -156,6 +156,15 @@ def _check_values(path: FilePath, ids: Sequence[str], values: Floats) -> None:
     )
 
 
+def may_be_distances(scores: Scores) -> bool:
+    """Whether pairs with no self scores to go by could as well be a list of distances."""
+    values = scores.values
+    return scores.self_scores is None and bool(
+        values.max(initial=0) <= 1
+        or (values.all() and _distance_trend(_sample(values, len(scores))) > _CLEAR_TREND)
+    )
+
+
 def _sample(values: Floats, items: int) -> Floats:
     """The square matrix of evenly spaced items, with a diagonal of 0."""
     chosen = np.arange(0, items, items // _SAMPLED_ITEMS + 1)
@@ -169,6 +178,7 @@ def _distance_trend(square: Floats) -> float:
     Two items are alike when their values against all the others are. This is the correlation of
     each pair's own value with how much the two differ against the others.
     """
+    square = square / (square.max() or 1)
     norms = (square**2).sum(axis=1)
     apart = norms[:, None] + norms - 2 * square @ square.T - 2 * square**2
     pairs = np.triu_indices(len(square), 1)

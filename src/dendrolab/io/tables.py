@@ -52,6 +52,13 @@ class Table:
         """Whether the first cell is empty or a usual heading for identifiers."""
         return bool(self.header and ID_HEADING.fullmatch(self.header[0]))
 
+    @property
+    def has_row_numbers(self) -> bool:
+        """Whether the first column only counts the rows, as R and pandas write by default."""
+        firsts = [cells[0] for _, cells in self.sample]
+        counts = [str(number) for number in range(len(firsts) + 1)]
+        return self.header[:1] == ("",) and firsts in (counts[:-1], counts[1:])
+
     def without_header(self) -> Self:
         """The same table, with its first row taken as data."""
         if not self.header:
