@@ -6,26 +6,29 @@ from functools import partial
 
 from dendrolab.core.dataset import Dataset
 from dendrolab.core.outcome import Outcome
-from dendrolab.core.record import Record
+from dendrolab.core.record import Files, Record
 from dendrolab.errors import ServiceError, describe
 from dendrolab.flows.analysis import analyse
 from dendrolab.io.tables import tsv_rows
 from dendrolab.results import Analysis
+from dendrolab.runtime.fingerprint import cache_key
 from dendrolab.runtime.flow import context, log_records, tracked_flow
-from dendrolab.runtime.outputs import publish
+from dendrolab.runtime.outputs import check_writable, publish
 from dendrolab.runtime.terminal import progress
 from dendrolab.sweep import records
 from dendrolab.sweep.drift import HEADLINE, Drift, carry_numbers_over, clusters_of, measure_drift
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sources import Source, find_sources
+from dendrolab.sweep.unused import unused_settings
 from dendrolab.tasks import sweep as tasks
 from dendrolab.tracking import tags
-from dendrolab.tracking.history import latest_in_series, logged_clusters
+from dendrolab.tracking.history import finished_runs, logged_clusters
 
 
 @tracked_flow
 def sweep_flow(settings: SweepSettings) -> Outcome:
     """Sweep each input, write its results and log them. One that is bad fails alone."""
+    check_writable(settings.out)
     outcome = Outcome()
     for source in find_sources(settings):
         try:
@@ -46,11 +49,13 @@ def sweep_one(
 ) -> tuple[Analysis, Drift | None]:
     """Analyse, publish and log a data set. Its run is open before `read`, so bad input shows."""
     tracker = context().tracker
-    series = records.series_of(source, settings)
-    previous = latest_in_series(tracker.store, tracker.experiment_id, series)
+    series = {tags.SERIES: records.series_of(source, settings)}
+    previous = next(finished_runs(tracker.store, tracker.experiment_id, series), None)
     before = logged_clusters(tracker.store, previous) if previous else None
     with tracker.running(records.opening_record(source, settings)) as add:
-        analysis, drift = analyse(read(), settings), None
+        dataset = read()
+        analysis, drift = analyse(dataset, settings), None
+        analysis = replace(analysis, notes=(*analysis.notes, *unused_settings(analysis, settings)))
         if previous and before:
             analysis = replace(analysis, answer=carry_numbers_over(analysis.answer, before))
             after = clusters_of(analysis.answer.headline.partition)
@@ -60,6 +65,22 @@ def sweep_one(
             files = tasks.draw(analysis) | ({"drift.tsv": tsv_rows(drift.rows())} if drift else {})
         # Results reach the disk first, so a store that fails now loses none.
         publish(settings.out / source.name, files, owner="sweep")
-        log_records(records.fit_record(fit, analysis, files, settings) for fit in analysis.fits)
-        add(records.answer_record(analysis, files, drift))
+        with progress(f"{source.name}: logging"):
+            computation = {tags.COMPUTATION: cache_key(dataset, settings)}
+            _log_methods(analysis, files, computation, settings)
+            add(records.answer_record(analysis, files, drift).tagged(computation))
     return analysis, drift
+
+
+def _log_methods(
+    analysis: Analysis, files: Files, computation: dict[str, str], settings: SweepSettings
+) -> None:
+    """A schedule would otherwise fill the store with copies of the same trees."""
+    tracker = context().tracker
+    finished = finished_runs(tracker.store, tracker.experiment_id, computation)
+    logged = set() if settings.force else {run.info.run_name for run in finished}
+    log_records(
+        records.fit_record(fit, analysis, files, settings).tagged(computation)
+        for fit in analysis.fits
+        if records.run_name(fit, analysis) not in logged
+    )

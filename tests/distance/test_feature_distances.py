@@ -94,3 +94,30 @@ def test_two_groups_of_the_leukaemia_samples():
     d = feature_dissimilarity(samples, "euclidean")
     for linkage, expected in {"ward": 0.79, "complete": 0.50, "average": -0.03}.items():
         assert round(adjusted_rand(diagnoses, hclust(d, linkage).cut(2)), 2) == expected
+
+
+def test_normalised_counts_group_by_kind_and_not_by_depth():
+    random = np.random.default_rng(0)
+    kinds, depths = np.arange(12) % 2, np.repeat([1, 8], 6)[:, None]
+    means = random.lognormal(3, 2, 300) * random.lognormal(0, 0.4, (2, 300))
+    counts = table(random.poisson(means[kinds] * depths).astype(float))
+    raw, even = (prepare_features(counts, normalise=each, log=True) for each in (False, True))
+    assert "--normalise" in raw.notes[0]
+    assert "--normalise" not in " ".join(even.notes)
+    for prepared, truth in ((raw, depths[:, 0]), (even, kinds)):
+        tree = hclust(feature_dissimilarity(prepared, "euclidean"), "ward.D2")
+        assert adjusted_rand(truth, tree.cut(2)) == 1
+
+
+def test_normalising_skips_missing_values_and_leaves_an_empty_item():
+    values = np.array([[1, 1, 1], [4, np.nan, 4], [2, 2, 2], [0, 0, 0]])
+    assert prepare_features(table(values), normalise=True).values.tolist() == [
+        *[[2, 2, 2]] * 3,
+        [0, 0, 0],
+    ]
+
+
+def test_a_feature_that_drowns_the_others_is_named():
+    features = table(np.random.default_rng(0).normal(size=(30, 3)) * [1, 100, 1])
+    assert prepare_features(features).notes[0].startswith(f"{features.columns[1]!r} holds 100%")
+    assert "--zscore" not in " ".join(prepare_features(features, zscore=True).notes)

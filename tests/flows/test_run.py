@@ -7,6 +7,7 @@ import shutil
 import pytest
 from Bio import Phylo
 from workspaces import (
+    ONE_TREE,
     families,
     logged_runs,
     mlflow_client,
@@ -20,6 +21,7 @@ from support import dendrolab
 
 PROTEINS = families([9, 7, 5])
 SWEEP = ("run", "seqs.faa", "--labels", "labels.csv", "--metric", "study", "--metric", "evidence")
+BEHIND_A_PROXY = {"HTTP_PROXY": "http://127.0.0.1:9", "ALL_PROXY": "socks5://127.0.0.1:9"}
 TASKS_OF_LAST_FLOW = """
     SELECT name, state_name FROM task_run
     WHERE flow_run_id = (SELECT id FROM flow_run ORDER BY created DESC LIMIT 1)
@@ -29,12 +31,12 @@ TASKS_OF_LAST_FLOW = """
 @pytest.fixture(scope="module")
 def first(tmp_path_factory):
     """A workspace with an awkward name, after one sweep; and that command's output."""
-    workspace = tmp_path_factory.mktemp("run") / "lab's work é"
+    workspace = tmp_path_factory.mktemp("run") / "lab's 50%25 work? é"
     workspace.mkdir()
     write_fasta(workspace / "seqs.faa", PROTEINS)
     rows = "".join(f"{name},{name[:2]}\n" for name in PROTEINS)
     (workspace / "labels.csv").write_text(f"id,family (true)\n{rows}")
-    return workspace, dendrolab(*SWEEP, cwd=workspace)
+    return workspace, dendrolab(*SWEEP, cwd=workspace, env=BEHIND_A_PROXY)
 
 
 @pytest.fixture
@@ -101,6 +103,7 @@ def test_a_moved_workspace_reruns_from_its_cache_and_keeps_its_artifacts(first, 
         "read_source"
     ]
     client = mlflow_client(copied)
+    assert (len(logged_runs(client, "answer")), len(logged_runs(client, "method"))) == (2, 18)
     for run in logged_runs(client):
         assert run.info.artifact_uri.startswith(copied.as_uri())
         assert client.list_artifacts(run.info.run_id)
@@ -176,3 +179,19 @@ def test_the_cache_can_be_cleared(copied):
     assert any((copied / ".dendrolab" / "cache").iterdir())
     dendrolab("cache", "clear", cwd=copied)
     assert not any((copied / ".dendrolab" / "cache").iterdir())
+
+
+def test_the_terminal_counts_the_unassigned_and_notes_idle_options_in_any_encoding(copied):
+    write_fasta(copied / "é.faa", families([6, 5, 1]))
+    process = dendrolab(
+        "run", "é.faa", *ONE_TREE, "--gap", 5, cwd=copied, env={"PYTHONIOENCODING": "ascii"}
+    )
+    assert re.search(r"clusters\W+unassigned.*headline\W+2\W+1\W", process.stdout, re.DOTALL)
+    assert "note: --gap had no effect" in process.stdout
+    assert process.stdout.count("had no effect") == 1
+
+
+def test_an_out_that_is_a_file_is_refused_before_any_step(copied):
+    process = dendrolab(*SWEEP, "--out", "labels.csv/new", cwd=copied, check=False)
+    assert process.stderr == "error: labels.csv is a file, not a folder; choose another --out\n"
+    assert steps_of_last_flow(copied) == []

@@ -1,5 +1,7 @@
 """`dendrolab align` and `dendrolab matrix`."""
 
+from importlib.metadata import version
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -71,3 +73,7 @@ def test_a_failure_is_one_line_and_leaves_nothing(tmp_path, arguments, message):
     assert message in process.stderr
     assert process.stderr.count("\n") == 1
     assert [path.name for path in tmp_path.iterdir()] == ["in.faa"]
+
+
+def test_the_version_is_shown(tmp_path):
+    assert dendrolab("--version", cwd=tmp_path).stdout == f"dendrolab {version('dendrolab')}\n"

@@ -2,8 +2,10 @@
 
 import atexit
 import gc
+import io
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -27,6 +29,22 @@ COMMANDS = (
 )
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"dendrolab {version('dendrolab')}")
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Find the groups in your sequences, samples or cells."""
+
+
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
@@ -35,7 +53,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
-    app.callback(help="Find the groups in your sequences, samples or cells.")(lambda: None)
+    app.callback()(_overview)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         app.command(name)(import_module(f"dendrolab.cli.{name}").command)
     return app
@@ -45,6 +63,9 @@ def main() -> None:
     # Otherwise the collector spends tenths of a second on imported objects, at start and at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks must not fail a finished run.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         build_app(sys.argv[1:])(prog_name="dendrolab")
     except (DendrolabError, OSError, MemoryError) as error:

@@ -1,6 +1,7 @@
 """Running a flow from the command line."""
 
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,5 +63,5 @@ def run_flow(settings: "FlowSettings") -> None:
         except FlowError as error:
             show_outcome(error.outcome)
             raise typer.Exit(1) from None
-    elsewhere = f" --workspace {settings.workspace}" if settings.workspace != Path() else ""
-    typer.echo(f"Compare the runs with: dendrolab ui{elsewhere}")
+    elsewhere = [] if settings.workspace == Path() else ["--workspace", str(settings.workspace)]
+    typer.echo(f"Compare the runs with: {shlex.join(['dendrolab', 'ui', *elsewhere])}")

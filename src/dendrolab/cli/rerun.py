@@ -4,7 +4,7 @@ from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Option, echo
 
 from dendrolab.cli import options
 from dendrolab.cli.launch import given, run_flow
@@ -29,5 +29,7 @@ def command(
         "executor": executor,
         "force": force,
     }
+    if not Path().samefile(folder):
+        echo(f"Running in {folder}, as before.")
     with chdir(folder):
         run_flow(settings.with_options(given(changes)))

@@ -22,7 +22,7 @@ def command(
     inputs: Annotated[
         list[Path],
         Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             help="FASTA files, hit tables, distance matrices, feature tables, catalogue names "
             "(globins, abc, h1, cytc, genes311) or one experiment .toml.",
         ),
@@ -75,6 +75,9 @@ def command(
     cluster: Annotated[
         Literal["rows", "columns"] | None,
         Option(help="A feature table's items.  [default: those labelled, or else rows]"),
+    ] = None,
+    normalise: Annotated[
+        bool | None, Option("--normalise", help="Scale each item to one total, as counts need.")
     ] = None,
     log: Annotated[bool | None, Option("--log", help="Take log2(1 + x) of features.")] = None,
     zscore: Annotated[bool | None, Option("--zscore", help="Standardise each feature.")] = None,

@@ -15,6 +15,12 @@ from dendrolab.errors import InputError, name_some, unknown_choice
 DOUBLE_PRECISION_ITEMS = 10_000
 """Larger tables get 32-bit distances, in half the memory."""
 
+_DOMINANT_SHARE = 0.75
+_RAW_COUNTS = (
+    "The values look like raw counts, where depth and the largest values would decide the groups; "
+    "use --log, with --normalise if the items are samples."
+)
+
 
 @dataclass(frozen=True)
 class FeatureMetric:
@@ -102,19 +108,29 @@ def metric_coordinates(features: Features, metric: str) -> Floats:
 
 
 def prepare_features(
-    features: Features, *, log: bool = False, zscore: bool = False, top_features: int | None = None
+    features: Features,
+    *,
+    normalise: bool = False,
+    log: bool = False,
+    zscore: bool = False,
+    top_features: int | None = None,
 ) -> Features:
-    """Take log2(1 + x), keep the most variable features, standardise each, and fill in gaps.
+    """Even out items' totals, take logs, keep the most variable features, standardise, fill gaps.
 
     A feature missing for over half of the items is left out, and an item missing over half of the
     features is refused. Any other missing value is copied from the nearest item that has one. Each
     step taken adds a note.
 
     Raises:
-        InputError: for an infinite value, a negative one under `log`, or too many missing ones.
+        InputError: for an infinite value, too many missing ones, or a negative one under
+            `normalise` or `log`.
     """
     _refuse(features, np.isinf(features.values), "is infinite")
     features = _without_sparse_features(features)
+    if normalise:
+        features = _with_equal_totals(features)
+    elif _looks_like_counts(features) and (not log or len(features) < len(features.columns)):
+        features = _changed(features, features.values, _RAW_COUNTS)
     if log:
         _refuse(features, features.values < 0, "is negative, so its log cannot be taken")
         features = _changed(features, np.log2(1 + features.values), "Values are log2(1 + x).")
@@ -122,7 +138,33 @@ def prepare_features(
         features = _most_variable(features, top_features)
     if zscore:
         features = _standardised(features)
-    return _filled(features)
+    return _noting_dominance(_filled(features))
+
+
+def _looks_like_counts(features: Features) -> bool:
+    some = np.nan_to_num(features.values[:1000])
+    return bool(some.min() == 0 and some.max() >= 1000 and not (some % 1).any())
+
+
+def _with_equal_totals(features: Features) -> Features:
+    _refuse(features, features.values < 0, "is negative, so it cannot be normalised as a count")
+    # Means, so that a missing value does not count as 0.
+    depths = np.ma.masked_invalid(features.values).mean(axis=1, keepdims=True).filled(0)
+    if not depths.any():
+        return features
+    factors = np.median(depths[depths > 0]) / np.where(depths > 0, depths, 1)
+    return _changed(features, features.values * factors, "Each item is scaled to the median total.")
+
+
+def _noting_dominance(features: Features) -> Features:
+    variances = features.values.var(axis=0)
+    if len(variances) < 3 or variances.max() <= _DOMINANT_SHARE * variances.sum():
+        return features
+    note = (
+        f"{features.columns[variances.argmax()]!r} holds {variances.max() / variances.sum():.0%} "
+        "of the variance, so it all but decides the distances; --zscore weighs features equally."
+    )
+    return _changed(features, features.values, note)
 
 
 def _without_sparse_features(features: Features) -> Features:

@@ -1,6 +1,7 @@
 """Writing results, so that a failure leaves no half-written file."""
 
 import json
+import os
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -41,6 +42,15 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def check_writable(folder: Path) -> None:
+    """Refuse a results folder before the work rather than after it. Nothing is created."""
+    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    if not existing.is_dir():
+        raise InputError(f"{existing} is a file, not a folder; choose another --out")
+    if not os.access(existing, os.W_OK | os.X_OK):
+        raise InputError(f"the folder {existing} cannot be written to; choose another --out")
 
 
 def write_files(folder: Path, files: Files) -> None:

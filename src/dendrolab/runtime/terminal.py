@@ -56,12 +56,12 @@ def _log_lines(console: Console, description: str) -> Progress:
 
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        return "-" if math.isnan(value) else f"{value:.3f}"
+        return "-" if math.isnan(value) else f"{value:z.3f}"
     return "-" if value is None else str(value)
 
 
 def show_table(rows: Sequence[dict[str, object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, padding=(0, 0, 0, 1))
     columns = list(dict.fromkeys(column for row in rows for column in row))
     for column in columns:
         numeric = all(isinstance(row.get(column), int | float | None) for row in rows)
@@ -76,13 +76,13 @@ def show_outcome(outcome: Outcome) -> None:
     for section in outcome.sections:
         console.print(section.title, style="bold")
         for line in section.lines:
-            console.print(line)
+            console.print(line, soft_wrap=not console.is_terminal)
         if section.table:
             console.print()
             show_table(section.table)
             console.print()
         for note in section.notes:
-            console.print(f"note: {note}", style="yellow")
+            console.print(f"note: {note}", style="yellow", soft_wrap=not console.is_terminal)
         if section.look_at:
             console.print(f"Open {section.look_at}", style="bold")
         console.print()

@@ -8,6 +8,7 @@ import numpy as np
 
 from dendrolab.core.dataset import kind_of
 from dendrolab.core.outcome import Section
+from dendrolab.core.partition import UNASSIGNED
 from dendrolab.core.record import Files, Record
 from dendrolab.report.sweep import files_of_method
 from dendrolab.report.tables import summary_row
@@ -64,6 +65,10 @@ def answer_record(analysis: Analysis, files: Files, drift: Drift | None) -> Reco
     )
 
 
+def run_name(fit: Fit, analysis: Analysis) -> str:
+    return f"{analysis.dataset.name} {fit.method.name}"
+
+
 def fit_record(fit: Fit, analysis: Analysis, files: Files, settings: SweepSettings) -> Record:
     row = summary_row(fit, analysis.dataset.labels)
     metrics = {name: float(x) for name, x in row.items() if isinstance(x, int | float)}
@@ -77,7 +82,7 @@ def fit_record(fit: Fit, analysis: Analysis, files: Files, settings: SweepSettin
         zip(fit.partition.numbers, fit.diameters.tolist(), strict=True)
     )
     return Record(
-        f"{analysis.dataset.name} {fit.method.name}",
+        run_name(fit, analysis),
         params=_params(analysis.dataset.name, settings)
         | method
         | {"gap_embedding": fit.curves.gap_embedding},
@@ -94,10 +99,14 @@ def fit_record(fit: Fit, analysis: Analysis, files: Files, settings: SweepSettin
 def section(analysis: Analysis, folder: Path, drift: Drift | None) -> Section:
     answer, data = analysis.answer, analysis.dataset.data
     levels = {**answer.levels, answer.headline_level: answer.headline}
+    left_out = {
+        name: int((level.partition.clusters == UNASSIGNED).sum()) for name, level in levels.items()
+    }
     table: list[dict[str, object]] = [
         {
             "level": f"{name} (headline)" if name == answer.headline_level else name,
             "clusters": level.partition.k,
+            **({"unassigned": left_out[name]} if any(left_out.values()) else {}),
             **{
                 key: value
                 for key, value in _grouping_metrics(level, analysis).items()

@@ -36,6 +36,7 @@ class SweepSettings(FlowSettings):
     mismatch: float = Field(default=1, gt=0)
     gap: float = Field(default=2, gt=0)
     kmer: int | None = Field(default=None, ge=1, le=31)
+    normalise: bool = False
     log: bool = False
     zscore: bool = False
     top_features: int | None = Field(default=None, ge=1)

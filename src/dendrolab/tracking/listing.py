@@ -15,7 +15,7 @@ from dendrolab.tracking.store import Store
 Row = dict[str, object]
 
 _SHORT_ID = 8
-_METRICS = ("k", "silhouette", "ari", "drift.ari")
+_METRICS = ("k", "clusters", "stability", "silhouette", "ari", "drift.ari")
 
 
 def list_runs(

@@ -1,0 +1,30 @@
+"""Settings that were given but that nothing in a sweep reads."""
+
+from dendrolab.cluster.names import LINKAGE_ALGORITHMS
+from dendrolab.core.dataset import kind_of
+from dendrolab.results import Analysis
+from dendrolab.sweep.settings import SweepSettings
+
+_EDIT = ("edit", "edit-normalised")
+_READ_BY = {
+    "mismatch": _EDIT,
+    "gap": _EDIT,
+    "kmer": ("kmer",),
+    "linkage": LINKAGE_ALGORITHMS,
+    "start": ("kmeans",),
+    "max_iterations": ("kmeans", "kmedoids"),
+    "ids": ("protein", "dna", "hits"),
+}
+
+
+def unused_settings(analysis: Analysis, settings: SweepSettings) -> list[str]:
+    """A note for each. They are no error, since another input of the command may need them."""
+    used = {kind_of(analysis.dataset.data)}.union(
+        *((fit.method.metric, fit.method.algorithm) for fit in analysis.fits)
+    )
+    changed = settings.model_dump(exclude_defaults=True)
+    return [
+        f"--{name.replace('_', '-')} had no effect: it is only for {', '.join(readers)}."
+        for name, readers in _READ_BY.items()
+        if name in changed and used.isdisjoint(readers)
+    ]
