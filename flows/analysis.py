@@ -16,15 +16,16 @@ from dendrolab.runtime.terminal import progress
 from dendrolab.sweep.plan import Plan, plan_sweep
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.tasks import sweep as tasks
-from dendrolab.tasks.decorators import gather
+from dendrolab.tasks.decorators import cached_task, gather
 from dendrolab.validate.agreement import agreement_matrix
 
 # Several tiles a worker keep all busy to the end, and make a lost worker cheap.
 _TILES_PER_SLOT = 4
 
 
+@cached_task
 def analyse(dataset: Dataset, settings: SweepSettings) -> Analysis:
-    """Call this inside a flow. The labels go no further than the returned data set."""
+    """Cached whole, and step by step. The labels go no further than the returned data set."""
     if isinstance(dataset.data, Features):
         prepared = tasks.prepare(
             dataset.data,

@@ -76,6 +76,8 @@ def test_a_killed_command_leaves_no_process_and_the_next_one_resumes(workspace, 
     assert len({row["cluster"] for row in read_tsv(workspace / "results/seqs/clusters.tsv")}) == 3
     answers = [run.info.status for run in logged_runs(mlflow_client(workspace), "answer")]
     flows = [state for (state,) in prefect_rows(workspace, "SELECT state_type FROM flow_run")]
+    methods = logged_runs(mlflow_client(workspace), "method")
+    assert [run.info.status for run in methods].count("FINISHED") == 18
     assert answers == ["KILLED"] * (moment != "starting") + ["FINISHED"]
     assert sorted(flows) == ["COMPLETED"] + ["CRASHED"] * (moment != "starting")
     assert not mlflow_rows(workspace, "SELECT 1 FROM runs WHERE status = 'RUNNING'")
@@ -89,8 +91,8 @@ def test_two_commands_start_together_in_an_empty_workspace_on_a_new_machine(work
         started(*SMALL, cwd=workspace, env=new_machine) as other,
     ):
         assert (one.wait(), other.wait()) == (0, 0), one.log.read_text() + other.log.read_text()
-    runs = logged_runs(mlflow_client(workspace))
-    assert [run.info.status for run in runs] == ["FINISHED"] * 4
+    runs = logged_runs(mlflow_client(workspace), "answer")
+    assert [run.info.status for run in runs] == ["FINISHED"] * 2
     assert len({run.info.experiment_id for run in runs}) == 1
     assert prefect_rows(workspace, "SELECT state_type FROM flow_run") == [("COMPLETED",)] * 2
 

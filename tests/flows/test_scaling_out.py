@@ -125,7 +125,7 @@ def test_separate_mlflow_on_postgresql_and_prefect_servers(tmp_path):
         write_fasta(workspace / "seqs.faa", families([500, 400], length=700))
         with started(*sweep, cwd=workspace, env=addresses) as command:
             wait_until(lambda: len(logged_runs(client, "answer")) == 3)
-            wait_until(lambda: len(list(servers.rglob("settings.json"))) == 5, step=0.01)
+            wait_until(lambda: len(list(servers.rglob("settings.json"))) == 4, step=0.01)
             wait_until(lambda: command.num_threads() and command.cpu_percent(0.2) > 50)
             for process in [*mlflow_server.children(recursive=True), mlflow_server]:
                 process.kill()

@@ -1,6 +1,7 @@
 """What every workflow ends in, and the tracker logs as one run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 Files = dict[str, bytes]
 """File contents by relative path. They stay in memory until published, so no disk is shared."""
@@ -16,3 +17,6 @@ class Record:
     series: dict[str, dict[int, float]] = field(default_factory=dict)
     files: Files = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
+
+    def tagged(self, more: dict[str, str]) -> Self:
+        return replace(self, tags=self.tags | more)

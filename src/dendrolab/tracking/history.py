@@ -62,10 +62,10 @@ def find_run(store: Store, reference: str) -> Run:
     raise InputError(f"there is no run {reference!r}; `dendrolab runs` lists them")
 
 
-def latest_in_series(store: Store, experiment_id: str, series: str) -> Run | None:
+def finished_runs(store: Store, experiment_id: str, wanted_tags: dict[str, str]) -> Iterator[Run]:
+    """Newest first."""
     finished = "attributes.status = 'FINISHED'"
-    runs = store.search({tags.SERIES: series}, experiment_id=experiment_id, where=finished)
-    return next(runs, None)
+    return store.search(wanted_tags, experiment_id=experiment_id, where=finished)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from dendrolab.tracking import tags
 from dendrolab.tracking.local import artifact_root, prepare_store
 from dendrolab.tracking.view import VIEW_TAGS
 
-_PAGE = 500
+_PAGE = 50
 
 
 class Store:
