@@ -10,7 +10,7 @@ from dendrolab.report.study import CORRECTED
 from dendrolab.report.study_runs import study_outcome, study_records
 from dendrolab.results import Analysis
 from dendrolab.runtime.flow import log_records, tracked_flow
-from dendrolab.runtime.outputs import publish
+from dendrolab.runtime.outputs import check_writable, publish
 from dendrolab.study.case import Case
 from dendrolab.study.settings import ReproduceSettings
 from dendrolab.sweep.settings import SweepSettings
@@ -21,6 +21,7 @@ from dendrolab.tasks import reproduce as tasks
 @tracked_flow
 def reproduce_flow(settings: ReproduceSettings) -> Outcome:
     """Rebuild and check the published figures, and analyse the same sequences with the defaults."""
+    check_writable(settings.out)
     sets = tasks.read_published()
     rebuilding = [
         tasks.rebuild_as_published.spread(each.hits, seed=settings.seed, threads=settings.threads)

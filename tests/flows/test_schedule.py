@@ -1,6 +1,7 @@
 import os
 import re
 import signal
+from itertools import pairwise
 
 import pytest
 from workspaces import (
@@ -29,7 +30,8 @@ SCHEDULE = ("schedule", "nightly.toml", "--every", "4s", "--port", 0)
 def workspace(tmp_path):
     (tmp_path / "incoming").mkdir()
     (tmp_path / "nightly.toml").write_text(
-        'inputs = "incoming/*.faa"\nmetric = "evidence"\nalgorithm = "hclust"\nlinkage = "average"\n'
+        'inputs = "incoming/*.faa"\nmetric = "evidence"\n'
+        'algorithm = "hclust"\nlinkage = "average"\n'
     )
     return tmp_path
 
@@ -66,7 +68,7 @@ def test_a_schedule_outlives_a_failure_and_logs_the_drift_of_a_changed_file(work
     assert runs[0].info.status == "FAILED"
     (grown,) = [run for run in runs if run.data.metrics.get("drift.added")]
     assert (grown.data.metrics["drift.ari"], grown.data.metrics["k"]) == (1, 3)
-    assert all(a.info.end_time <= b.info.start_time for a, b in zip(runs, runs[1:], strict=False))
+    assert all(a.info.end_time <= b.info.start_time for a, b in pairwise(runs))
     rows = read_tsv(workspace / "results/seqs/clusters.tsv")
     assert {(row["id"][:2], row["cluster"]) for row in rows} == {
         ("f0", "1"),

@@ -41,6 +41,7 @@ def test_the_mlflow_ui_shows_runs_metrics_and_a_dendrogram(workspace, page):
     expect.set_options(timeout=120_000)
     with started("ui", "--no-browser", "--port", 0, cwd=workspace) as server:
         link = wait_until(lambda: re.search(r"http://\S+", server.log.read_text()))[0]
+        assert server.log.read_text().startswith(link)
         origin = link.partition("/#")[0]
         assert_refuses_other_origins(f"{origin}/health")
         assert listening_addresses(server) == {"127.0.0.1"}
@@ -57,7 +58,7 @@ def test_the_mlflow_ui_shows_runs_metrics_and_a_dendrogram(workspace, page):
         expect(page.get_by_text("ABC1-Q03024").first).to_be_visible()
         page.get_by_text("dendrogram.svg").first.click()
         page.wait_for_function(
-            "[...document.images].some(image => image.src.startsWith('blob:') && image.naturalWidth)"
+            "[...document.images].some(img => img.src.startsWith('blob:') && img.naturalWidth)"
         )
         page.screenshot(path=workspace / "dendrogram.png")
     assert [url for url in requested if url.startswith("http") and origin not in url] == []

@@ -51,7 +51,7 @@ def test_every_published_tree_is_a_run(reproduced):
     client = MlflowClient(f"sqlite:///{reproduced[0]}/mlruns/mlflow.db")
     experiment = client.get_experiment_by_name("dendrolab").experiment_id
     runs = client.search_runs([experiment], "params.procedure = 'as published'")
-    assert len(runs) == 27
+    assert [run.data.tags["dendrolab.kind"] for run in runs] == ["method"] * 27
     ward = next(run for run in runs if run.info.run_name == "h1 as published: study_hclust_ward.D2")
     assert round(ward.data.metrics["coefficient"], 7) == 0.9592296
     assert len(client.get_metric_history(ward.info.run_id, "rows.gap")) == 6

@@ -31,7 +31,7 @@ def test_files_of_one_name_get_folders_of_their_own(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     sources = find_sources(
-        settings(inputs=[tmp_path / name for name in ("*/*", "x/seqs.faa", "y/...faa")])
+        settings(inputs=[tmp_path / name for name in ("**", "x/seqs.faa", "y/...faa")])
     )
     names = {source.name for source in sources}
     assert len(sources) == 5

@@ -67,7 +67,7 @@ def command(
         Option(help="How a pair's two directions are joined.  [default: max]"),
     ] = None,
     exact: Annotated[
-        bool | None, Option("--exact", help="Compare all pairs even past 20,000 sequences.")
+        bool | None, Option("--exact", help="Compare all pairs even past 20,000 items.")
     ] = None,
     mismatch: Annotated[float | None, _number("Edit cost of a mismatch.  [default: 1]")] = None,
     gap: Annotated[float | None, _number("Edit cost of a gap.  [default: 2]")] = None,

@@ -19,18 +19,9 @@ Axis = Literal["rows", "columns"]
 # featureCounts puts these numbers, which are not measurements, before its samples.
 _GENE_COORDINATES = ("Chr", "Start", "End", "Strand", "Length")
 # The rows in which HTSeq and STAR total the reads that belong to no gene.
-_UNCOUNTED_READS = frozenset(
-    [
-        "__no_feature",
-        "__ambiguous",
-        "__too_low_aQual",
-        "__not_aligned",
-        "__alignment_not_unique",
-        "N_unmapped",
-        "N_multimapping",
-        "N_noFeature",
-        "N_ambiguous",
-    ]
+_UNCOUNTED_READS = re.compile(
+    r"__(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"
 )
 _NUMERIC_ID = re.compile(r"entrez(?:[ _.]?gene)?(?:[ _.]?id)?|(?:gene|tax|taxon)[ _.]?id", re.I)
 _TOTAL = re.compile(r"(?:grand )?totals?|sum", re.IGNORECASE)
@@ -71,7 +62,7 @@ def read_features(
 
     notes = ["No column holds identifiers, so the rows were numbered from 1."] * (key is None)
     left_out = [table.header[column] for column in sorted(set(others) - set(measured))]
-    totals = np.array([name in _UNCOUNTED_READS for name in rows])
+    totals = np.array([bool(_UNCOUNTED_READS.fullmatch(name)) for name in rows])
     totals[-1] |= bool(_TOTAL.fullmatch(rows[-1]))
     if totals.any() and not totals.all():
         left_out += compress(rows, totals)

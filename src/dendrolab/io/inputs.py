@@ -26,7 +26,9 @@ _SEQUENCE_SUFFIX = re.compile(r"\.(?:fa|faa|fas|fasta|fna|ffn|fq|fastq|pep)(?:\.
 _SKIPPED = re.compile(r"\s*(?:#|;[^;]*$|$)")
 _SEQUENCE_START = re.compile(r">|@[^\n]*\n[A-Za-z]+\s*\n")
 _OTHER_FORMATS = {
-    "a GenBank, EMBL or UniProt record; save the sequences as FASTA": r"LOCUS  .* (?:bp|aa)\b|ID   .*; .* (?:BP|AA)\.",
+    "a GenBank, EMBL or UniProt record; save the sequences as FASTA": (
+        r"LOCUS  .* (?:bp|aa)\b|ID   .*; .* (?:BP|AA)\."
+    ),
     "a Clustal alignment; save it as aligned FASTA": r"CLUSTAL|MUSCLE \(",
     "a PHYLIP alignment; save it as aligned FASTA": r"\d+ +\d+ *\n\S+ +[A-Za-z?-]{10}",
     "a Newick tree; give the sequences or distances that it came from": r"\(\s*\(|\(.*;\s*$",

@@ -50,7 +50,7 @@ def _tree_record(case: Case, method: Method, files: Files) -> Record:
         },
         series=series,
         files=attached,
-        tags={tags.SOURCE: dataset.source, tags.DIGEST: dataset.digest},
+        tags={tags.SOURCE: dataset.source, tags.DIGEST: dataset.digest, tags.KIND: "method"},
     )
 
 

@@ -40,7 +40,8 @@ def _matches(path: Path) -> list[Path]:
         return [path]
     # Brackets in a folder's name are far commoner than character classes.
     pattern = str(path).replace("[", "[[]")
-    return sorted(map(Path, glob.glob(pattern, recursive=True))) or [path]  # noqa: PTH207
+    found = map(Path, glob.glob(pattern, recursive=True))  # noqa: PTH207
+    return sorted(filter(Path.is_file, found)) or [path]
 
 
 def _distinct_names(paths: list[Path]) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import sys
+import warnings
 from typing import TYPE_CHECKING, cast
 
 from dendrolab.runtime.loopback import Application
@@ -46,7 +47,8 @@ def mlflow_application(store: "Store") -> Application:
     os.environ[constants.ARTIFACT_ROOT_ENV_VAR] = artifact_root(store.workspace)
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     os.environ["MLFLOW_ENABLE_AI_GATEWAY"] = "false"
-    from mlflow.server.fastapi_app import app
+    with warnings.catch_warnings(action="ignore"):  # Of what MLflow uses that is deprecated.
+        from mlflow.server.fastapi_app import app
 
     # The page's first requests race to import this optional module, and fail on it half loaded.
     sys.modules["mlflow.server.auth"] = None  # type: ignore[assignment]
