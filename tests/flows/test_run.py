@@ -1,8 +1,10 @@
 """`dendrolab run` and the commands that look back at it, on real Prefect and MLflow."""
 
 import hashlib
+import os
 import re
 import shutil
+import sys
 
 import pytest
 from Bio import Phylo
@@ -195,3 +197,10 @@ def test_an_out_that_is_a_file_is_refused_before_any_step(copied):
     process = dendrolab(*SWEEP, "--out", "labels.csv/new", cwd=copied, check=False)
     assert process.stderr == "error: labels.csv is a file, not a folder; choose another --out\n"
     assert steps_of_last_flow(copied) == []
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="macOS allows no such name")
+def test_a_file_name_that_is_not_utf_8_gets_one_line(copied):
+    fasta = write_fasta(copied / os.fsdecode(b"caf\xe9.faa"), PROTEINS)
+    (line,) = dendrolab("run", fasta.name, cwd=copied, check=False).stderr.splitlines()
+    assert "name is not UTF-8" in line and "caf" in line

@@ -13,6 +13,7 @@ from dendrolab.io.inputs import read_dataset
         ("ID   CYC_HUMAN               Reviewed;         105 AA.\nAC   P99999;\n", "UniProt"),
         ("CLUSTAL W (1.83) multiple sequence alignment\n\na   MKT-AY\nb   MKTWAY\n", "Clustal"),
         (" 2 12\na         MKTAYIAKQR QI\nb         MKTAYIAKQK QI\n", "PHYLIP alignment"),
+        ('!Series_title\t"x"\n"ID_REF"\t"GSM1"\t"GSM2"\n', "GEO"),
         ("(a:1,(b:1,c:1):1);\n", "Newick"),
     ],
 )

@@ -70,3 +70,6 @@ def main() -> None:
         build_app(sys.argv[1:])(prog_name="dendrolab")
     except (DendrolabError, OSError, MemoryError) as error:
         sys.exit(f"error: {describe(error)}")
+    except UnicodeEncodeError as error:  # Prefect and MLflow record paths as UTF-8.
+        near = error.object[max(0, error.start - 20) : error.end + 10]
+        sys.exit(f"error: a file's or folder's name is not UTF-8 (near {near!a}); rename it")

@@ -29,6 +29,7 @@ _OTHER_FORMATS = {
     "a GenBank, EMBL or UniProt record; save the sequences as FASTA": (
         r"LOCUS  .* (?:bp|aa)\b|ID   .*; .* (?:BP|AA)\."
     ),
+    "a GEO series matrix; remove the lines that start with '!'": r"!Series_",
     "a Clustal alignment; save it as aligned FASTA": r"CLUSTAL|MUSCLE \(",
     "a PHYLIP alignment; save it as aligned FASTA": r"\d+ +\d+ *\n\S+ +[A-Za-z?-]{10}",
     "a Newick tree; give the sequences or distances that it came from": r"\(\s*\(|\(.*;\s*$",
