@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _QUERY = """
     WITH last AS (SELECT id, end_time FROM flow_run ORDER BY created DESC LIMIT 1),
-    task AS (SELECT name, start_time, end_time FROM task_run WHERE flow_run_id = (SELECT id FROM last))
+    task AS (SELECT * FROM task_run WHERE flow_run_id = (SELECT id FROM last))
     SELECT
         (SELECT julianday(max(end_time)) FROM task WHERE name LIKE 'read_source%'),
         (SELECT julianday(min(start_time)) FROM task WHERE name LIKE '%_dissimilarity%'),
