@@ -4,7 +4,8 @@ Both sides are whole commands, from start-up to the written table, on the same p
 and both search both strands. "Cached" rows find dendrolab's index, and calibration, on disk from
 an earlier run; "first run" rows make them. vsearch indexes the FASTA file each time. megablast's
 database is made beforehand, and its time is that of every 15th query, scaled up, and leaves out
-the LCA step. Compiled kernels are always cached. Reads are 250 bp with simulated MiSeq errors.
+the LCA step. Compiled kernels are always cached, and other times are the best of two. Reads are
+250 bp with simulated MiSeq errors.
 """
 
 import tempfile
@@ -16,6 +17,7 @@ from dendrolab.io.fasta import read_entries
 from dendrolab.taxonomy.reads import simulate_reads
 
 BLAST_SAMPLE = 15
+REPEATS = 2
 
 
 def write_split(name, folder):
@@ -39,12 +41,12 @@ def ours(folder, kind, method, *, cached):
     command = f"classify {kind} --reference reference --method {method} --threads 1 --out ours"
     # The first pass also compiles the kernels and fills the cache.
     timed(folder, command, prefix=DENDROLAB)
-    return timed(folder, command + ("" if cached else " --force"), 3 if cached else 1, DENDROLAB)
+    return timed(folder, command + ("" if cached else " --force"), REPEATS, DENDROLAB)
 
 
 def against_vsearch(folder, label, kind, cases):
     command = f"vsearch --sintax {kind} --db reference --strand both --threads 1 --tabbedout peer"
-    peer = timed(folder, command, 2)
+    peer = timed(folder, command, REPEATS)
     for method, cached in cases:
         job = f"{method}, {label}, {'cached' if cached else 'first run'}"
         yield comparison(job, "vsearch --sintax", peer, ours(folder, kind, method, cached=cached))

@@ -88,6 +88,20 @@ def test_the_other_strand_gives_the_same_answer(method, classifiers, evolved):
     assert_same(reverse, forward._replace(strands=-forward.strands))
 
 
+@pytest.mark.parametrize("every", [3, 50])
+def test_records_on_the_other_strand_are_turned(every, evolved):
+    mixed = list(evolved.residues)
+    mixed[::every] = map(reverse_complement, mixed[::every])
+    indexed = index_reference(replace(evolved, residues=tuple(mixed)))
+    assert indexed.reference.residues == evolved.sorted().residues
+
+
+def test_unrelated_records_and_repeats_turn_nothing():
+    records = tuple(random_dna(400, seed) + "AT"[seed % 2] * 60 for seed in range(300))
+    reference = Reference(("genus",), (("A",),) * 300, records)
+    assert index_reference(reference).reference.residues == tuple(sorted(records))
+
+
 @each_method
 def test_unrelated_queries_get_no_name(method, classifiers, evolved):
     junk = ["", "A", "N" * 300, "A" * 300, "AC" * 150, evolved.residues[5][:30]]

@@ -37,6 +37,8 @@ def read(tmp_path):
         (f"x some words;{SINTAX}", None),
         (f"Tuber_borchii|x|SH1.10FU|refs|{QIIME}", None),
         (f"x {QIIME}", None),
+        (f"x {QIIME} [location=5..1504] [ssu_len=1500]", None),
+        ("x", f"x\t{PLAIN.replace(';', '(98);')}(100);\n"),
         (f"x\tRoot;{PLAIN}", None),
         (f"x {PLAIN};", None),
         (PLAIN, None),
@@ -44,6 +46,7 @@ def read(tmp_path):
         ("x words", f"x\t{QIIME}\n"),
         ("x", f"Feature ID\tTaxon\tConfidence\ny\tk__Other\t1\nx\t{QIIME}\t1\n"),
         ("x", f"x\t{PLAIN};\n"),
+        ("x", f"Taxon\tFeature ID\n{QIIME}\tx\n"),
     ],
 )
 def test_every_form_gives_the_same_lineage(header, table, read):
@@ -98,7 +101,7 @@ def test_a_malformed_lineage_is_refused_with_its_record(header, cause, read):
         (">x\nACGT\n>y\nACGT\n", f"x\t{QIIME}\n", "'y': it has no lineage in"),
         (">x\nACGT\n", f"x\t{QIIME}\nx\tk__Other\n", "duplicate identifier 'x'"),
         (f">x;{SINTAX}\n", None, "'x': it has no sequence"),
-        (f">x;{SINTAX}\nMKLE\n", None, "not a nucleotide"),
+        (f">x;{SINTAX}\nMKLE\n", None, "not a nucleotide; only DNA and RNA"),
         (f">x;{SINTAX}\n{'A' * 32_001}\n", None, "limit for a marker gene is 32,000"),
     ],
     ids=["unlisted", "listed twice", "empty", "protein", "too long"],

@@ -36,7 +36,10 @@ _UNITE = re.compile(r"\|(?=[dk]__)")
 _ANNOTATIONS = re.compile(r";\s*\w+=.*|[;,\s]+$")
 _QIIME_LABEL = re.compile(r"([A-Za-z]+)__(.*)")
 _ANY_LABEL = re.compile(r"(?:^|;)\s*[A-Za-z]+__")
-_SILVA_LEVEL = re.compile(r"^D_[0-9]+__")
+# SILVA's level before a name, and mothur's bootstrap value after it.
+_AROUND_NAME = re.compile(r"^D_[0-9]+__|\([0-9]{1,3}(?:\.[0-9]+)?\)$")
+# GTDB and NCBI end a header with these: [location=1..1500] [ssu_len=1500]
+_BRACKETED_KEYS = re.compile(r"\s+\[\w+=.*")
 
 
 def lineage_in_header(header: str) -> str:
@@ -61,7 +64,8 @@ def parse_lineage(text: str, ranks: tuple[str, ...] = ()) -> dict[str, str]:
         if ";" in body:
             raise ValueError("a ';' breaks its lineage, whose ranks need ',' between them")
         return _by_rank([_sintax_field(field) for field in body.split(",")])
-    fields = [field.strip().strip('"') for field in text.rstrip("; ").split(";")]
+    written = _BRACKETED_KEYS.sub("", text).rstrip("; ").split(";")
+    fields = [_AROUND_NAME.sub("", field.strip()).strip('"') for field in written]
     rooted = fields[0].lower() == "root"
     fields = fields[rooted:]
     if has_rank_labels(text):
@@ -72,8 +76,7 @@ def parse_lineage(text: str, ranks: tuple[str, ...] = ()) -> dict[str, str]:
             f"the ranks of its {len(fields)} names cannot be told; list them with --ranks, "
             "such as --ranks domain,phylum,class,order,family,genus"
         )
-    names = (_SILVA_LEVEL.sub("", field) for field in fields)
-    return {rank: name for rank, name in zip(ranks or usual, names, strict=False) if rank in RANKS}
+    return {rank: name for rank, name in zip(ranks or usual, fields, strict=False) if rank in RANKS}
 
 
 def has_rank_labels(text: str) -> bool:

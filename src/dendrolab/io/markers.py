@@ -12,7 +12,8 @@ from dendrolab.io.text import FilePath, excerpt
 def read_markers(path: FilePath) -> Iterator[Entry]:
     """Upper-case DNA without gaps. A record may be empty, as trimming leaves some reads."""
     for header, written, line in read_entries(path):
-        cleaned = written and Cleaner(path, "dna").with_gaps(written, header, line)
+        cleaner = Cleaner(path, "dna", protein_hint="; only DNA and RNA can be classified")
+        cleaned = written and cleaner.with_gaps(written, header, line)
         sequence = cleaned.replace("-", "")
         if len(sequence) > LONGEST_QUERY:
             raise TooLargeError(

@@ -1,5 +1,6 @@
 """Taxonomic references: FASTA with lineages in its headers, or with a table of them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -93,9 +94,18 @@ def _depth(text: str) -> int:
 def _read_lineage_table(path: Path) -> dict[str, str]:
     from dendrolab.io.tables import read_table
 
+    table = read_table(path, header=False)
+    if table.width < 2:
+        raise InputError(f"{path}: each row needs an identifier and a lineage")
+    # The lineages are the column with most semicolons, or else the second.
+    marks = Counter({1: 0})
+    for _, cells in table.sample:
+        marks.update({at: cell.count(";") for at, cell in enumerate(cells[: table.width])})
+    taxon = max(marks, key=marks.__getitem__)
+    name = int(taxon == 0)
     lines: dict[str, int] = {}
     lineages = {}
-    for line, cells in read_table(path, header=False).rows(ragged=True):
-        note_line(lines, cells[0], line, path)
-        lineages[cells[0]] = cells[1] if len(cells) > 1 else ""
+    for line, cells in table.rows(ragged=True):
+        note_line(lines, cells[name], line, path)
+        lineages[cells[name]] = cells[taxon]
     return lineages

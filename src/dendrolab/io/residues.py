@@ -9,6 +9,7 @@ from dendrolab.core.sequences import Alphabet
 from dendrolab.errors import InputError, name_some
 from dendrolab.io.text import FilePath, excerpt
 
+_HINT = "; for proteins, give --kind protein"
 _BASES = b"ACGTUN"
 _LETTERS = {"protein": ascii_uppercase.encode(), "dna": b"ACGTRYSWKMBDHVN"}
 _UNKNOWN = {"protein": "X", "dna": "N"}
@@ -30,7 +31,8 @@ def recognise_alphabet(sequences: Sequence[str]) -> Alphabet:
 class Cleaner:
     """Tidies the sequences of one file, and remembers what it changed in which."""
 
-    def __init__(self, path: FilePath, alphabet: Alphabet) -> None:
+    def __init__(self, path: FilePath, alphabet: Alphabet, *, protein_hint: str = _HINT) -> None:
+        self.protein_hint = protein_hint
         self.path = path
         self.alphabet = alphabet
         self._remarks: defaultdict[str, list[str]] = defaultdict(list)
@@ -78,7 +80,7 @@ class Cleaner:
             return
         stray = strays[0]
         what = "a nucleotide" if self.alphabet == "dna" else "an amino acid"
-        hint = "; for proteins, give --kind protein" if stray in ascii_uppercase else ""
+        hint = self.protein_hint if stray in ascii_uppercase else ""
         raise InputError(
             f"{self.path}, line {line}: the sequence of {excerpt(name)} contains {stray!r}, "
             f"which is not {what}{hint}"

@@ -34,11 +34,8 @@ class Classifier:
     @property
     def cutoffs(self) -> Floats:
         """The least confidence at which each rank is named."""
-        ranks, method, cutoff = (
-            self.indexed.reference.ranks,
-            self.options.method,
-            self.options.cutoff,
-        )
+        ranks = self.indexed.reference.ranks
+        method, cutoff = self.options.method, self.options.cutoff
         cutoffs = np.full(len(ranks), _CUTOFFS[method] if cutoff is None else cutoff)
         if cutoff is None and method == "calibrated" and "species" in ranks:
             cutoffs[ranks.index("species") :] = _CALIBRATED_SPECIES_CUTOFF
