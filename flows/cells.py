@@ -123,4 +123,12 @@ def _cluster_and_map(
         for k, algorithm in product(settings.k, settings.algorithm)
     ]
     with progress("Clustering") as advance:
-        return list(chain.from_iterable(gather(sweeps, advance))), places.result()
+        clusterings = list(chain.from_iterable(gather(sweeps, advance)))
+    # Whoever names one resolution gets just that clustering.
+    if len(settings.resolution) > 1:
+        best = recommend(clusterings)
+        if refined := tasks.refine(
+            best, neighbours[best.k], unlogged, seed=settings.seed, threads=settings.threads
+        ):
+            clusterings.append(refined)
+    return clusterings, places.result()

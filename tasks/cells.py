@@ -4,7 +4,15 @@ to the clustering's settings finds the components and the map in the cache.
 
 from scipy.sparse import csr_array
 
-from dendrolab.cells import expression, markers, neighbours, stability, tsne, variable_genes
+from dendrolab.cells import (
+    expression,
+    markers,
+    neighbours,
+    refinement,
+    stability,
+    tsne,
+    variable_genes,
+)
 from dendrolab.cells.components import Components, principal_components
 from dendrolab.io import counts
 from dendrolab.parallel import Progress
@@ -16,6 +24,7 @@ express = plain_task(expression.express)
 select_genes = plain_task(variable_genes.select_genes)
 find_neighbours = cached_task(neighbours.find_neighbours)
 cluster_at_resolutions = cached_task(stability.cluster_at_resolutions)
+refine = cached_task(refinement.refine)
 map_cells = cached_task(tsne.tsne)
 find_markers = plain_task(markers.find_markers)
 draw_genes = cached_task(cells_figures.mean_dispersion_plot)

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 import pytest
+from simulated_cells import simulate_counts, write_tenx
 from workspaces import logged_runs, mlflow_client, prefect_rows, read_tsv, result_files
 
 from dendrolab.cells.settings import CellsSettings
-from dendrolab.cells.simulate import simulate_counts, write_tenx
 from dendrolab.validate.agreement import adjusted_rand
 from support import dendrolab
 

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
+from dendrolab.cells.expression import express
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.errors import InputError
 from dendrolab.io.counts import read_counts
@@ -87,16 +88,54 @@ def test_old_10x_files_with_a_prefix(tmp_path):
     assert counts.symbols == ("TP53", "TP53")
 
 
-@pytest.mark.parametrize("layered", [False, True])
-def test_h5ad(tmp_path, layered):
+def test_a_table_with_a_column_per_gene_symbol_is_turned_round(tmp_path):
+    write(tmp_path, {"t.csv": "cell,Actb,Myc\nA1,1,0\nA2,0,5\nA3,3,2\n"})
+    assert read_counts(tmp_path / "t.csv").matrix.toarray().tolist() == VALUES
+
+
+def test_the_positions_of_featurecounts_are_not_cells(tmp_path):
+    text = (
+        "# Program:featureCounts\nGeneid\tChr\tStart\tEnd\tStrand\tLength\t007\t1e5\tc 3\n"
+        "NA\t1\t100\t900\t+\t801\t1\t0\t3\nGène\t2;2\t10;50\t20;70\t+;+\t32\t0\t5\t2\n"
+    )
+    counts = read_counts(write(tmp_path, {"matrix.txt": text}))
+    assert_is_the_sample(counts)
+    assert counts.genes.columns["Length"] == ("801", "32")
+
+
+def test_tallies_of_unassigned_reads_are_not_genes(tmp_path):
+    text = PORTS["matrix.tsv"] + "__no_feature\t900\t5\t70\nN_unmapped\t8\t800\t9\n"
+    assert express(read_counts(write(tmp_path, {"matrix.tsv": text})), ncells=1).genes.size == 2
+
+
+def test_repeated_gene_names_are_numbered_and_repeated_cells_refused(tmp_path):
+    write(tmp_path, {"t.csv": ",a,b\nX,1,2\nX,3,4\nX.1,5,6\nX,7,8\n", "u.csv": ",a,a\nX,1,2\n"})
+    assert read_counts(tmp_path / "t.csv").genes.ids == ("X", "X.2", "X.1", "X.3")
+    assert read_counts(write(tmp_path, TENX | {"features.tsv": "X\nX\n"})).genes.ids == ("X", "X.1")
+    with pytest.raises(InputError, match="duplicate"):
+        read_counts(tmp_path / "u.csv")
+
+
+def test_a_turned_matrix_in_cell_rangers_outs_with_spaces_in_its_barcodes(tmp_path):
+    matrix = "%%MatrixMarket matrix coordinate integer general\n3 2 4\n1 1 1\n2 2 5\n3 1 3\n3 2 2\n"
+    (inner := tmp_path / "filtered_feature_bc_matrix").mkdir()
+    write(inner, TENX | {"matrix.mtx": matrix, "barcodes.tsv": "day 1\nday 2\nday 3\n"})
+    counts = read_counts(tmp_path)
+    assert (counts.matrix.toarray().tolist(), counts.cells.ids[2]) == (VALUES, "day 3")
+
+
+@pytest.mark.parametrize("place", ["X", "layer", "raw"])
+def test_h5ad(tmp_path, place):
     anndata = pytest.importorskip("anndata")
     values = np.array(VALUES, dtype=np.float32).T
     data = anndata.AnnData(
-        -values if layered else csr_array(values),
+        csr_array(values) if place == "X" else np.log1p(values),
         obs=pd.DataFrame({"donor": pd.Categorical(["a", None, "a"])}, index=CELLS),
         var=pd.DataFrame(index=GENES),
-        layers={"counts": values} if layered else None,
+        layers={"counts": values} if place == "layer" else None,
     )
+    if place == "raw":
+        data.raw = anndata.AnnData(values, obs=data.obs, var=data.var)
     with anndata.settings.override(allow_write_nullable_strings=True):
         data.write_h5ad(tmp_path / "cells.h5ad")
     counts = read_counts(tmp_path / "cells.h5ad")
@@ -142,6 +181,8 @@ def test_missing_and_foreign_files_are_named(tmp_path):
         read_counts(tmp_path)
     with pytest.raises(InputError, match=r"features\.tsv \(or \.gz\) is missing"):
         read_counts(write(tmp_path, {"matrix.mtx": TENX["matrix.mtx"]}))
+    with pytest.raises(InputError, match="this form is not read"):
+        read_counts(write(tmp_path, {"x.h5": "text"}) / "x.h5")
     with pytest.raises(InputError, match=r"\.h5ad"):
         read_counts(write(tmp_path, {"x.h5ad": "text"}) / "x.h5ad")
 

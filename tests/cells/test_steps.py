@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
+from simulated_cells import simulate_counts
 
 from dendrolab.cells.checks import check_cell_count, check_fits_in_memory
 from dendrolab.cells.components import principal_components
@@ -13,8 +14,8 @@ from dendrolab.cells.counts import Annotations, Counts
 from dendrolab.cells.expression import express, standardise
 from dendrolab.cells.markers import find_markers
 from dendrolab.cells.neighbours import find_neighbours, shared_neighbour_graph
+from dendrolab.cells.refinement import refine
 from dendrolab.cells.settings import CellsSettings
-from dendrolab.cells.simulate import simulate_counts
 from dendrolab.cells.stability import Clustering, recommend
 from dendrolab.cells.tsne import NEIGHBOURS, tsne
 from dendrolab.cells.variable_genes import select_genes
@@ -199,3 +200,17 @@ def test_a_forced_split_is_kept_but_does_not_hold(recommended):
     best = recommended(simulate_counts([400], seed=7), nreplicate=30, resolution=0.8)
     assert best.count > 1
     assert not best.holds
+
+
+def test_rare_groups_that_modularity_joins_are_parted_and_single_ones_left_whole():
+    counts = simulate_counts([2400, 60, 40, 100], genes=400, depth=4000, fold=6)
+    truth = np.array([int(name[4:]) for name in counts.cells.columns["population"]])
+    centres = np.array([[0, 0], [30, 0], [30, 7], [0, 30]])
+    points = centres[truth] + np.random.default_rng(0).normal(size=(len(truth), 2))
+    neighbours, unlogged = find_neighbours(points, 40), express(counts).unlogged()
+    joined = np.array([0, 1, 1, 2])[truth]
+    whole = Clustering("SLM", 20, 0.1, joined, 0, 0, np.zeros(len(truth)), np.ones(3), 99)
+    refined = refine(whole, neighbours, unlogged)
+    assert adjusted_rand(truth, refined.clusters) == 1
+    assert (refined.holds, refined.name) == (True, "SLM_k20_resolution0.1_refined")
+    assert refine(refined, neighbours, unlogged) is None

@@ -74,7 +74,7 @@ def find_communities(
         highest, best = max(attempts, key=lambda attempt: attempt[0])
         if sum(quality > highest - _LEAST_GAIN for quality, _ in attempts) == _CONFIRMATIONS:
             break
-    return _by_size(best)
+    return by_size(best)
 
 
 def modularity(graph: csr_array, clusters: Ints, *, resolution: float = 1) -> float:
@@ -82,7 +82,7 @@ def modularity(graph: csr_array, clusters: Ints, *, resolution: float = 1) -> fl
     return _modularity(_network(graph, resolution), _consecutive(clusters))
 
 
-def _by_size(clusters: Ints) -> Ints:
+def by_size(clusters: Ints) -> Ints:
     """Renumber from 0, the largest cluster first; of equal ones, the first to appear."""
     _, first, inverse, sizes = np.unique(
         clusters, return_index=True, return_inverse=True, return_counts=True

@@ -1,5 +1,7 @@
 """An expression matrix with its two tables."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -15,6 +17,11 @@ FEATURE_TYPE = "Feature_type"
 
 # No logged count gets this high: it would take 70 billion reads, or 33 million on a log2 scale.
 _LOG_CEILING = 25
+# The rows that HTSeq and STAR add to the genes.
+_TALLIES = {
+    *("no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique"),
+    *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +39,20 @@ class Annotations:
         """The first column found under one of `names`, whatever its case, spacing or plural."""
         columns = {_loose(name): column for name, column in self.columns.items()}
         return next((columns[name] for name in map(_loose, names) if name in columns), None)
+
+
+def numbered_repeats(names: Iterable[str]) -> tuple[str, ...]:
+    """Gene names made unique as R does it: a second `TP53` becomes `TP53.1`."""
+    unique = list(names)
+    taken, repeats = set(unique), Counter[str]()
+    for index, name in enumerate(unique):
+        if repeats[name]:
+            while f"{name}.{repeats[name]}" in taken:
+                repeats[name] += 1
+            unique[index] = f"{name}.{repeats[name]}"
+            taken.add(unique[index])
+        repeats[name] += 1
+    return tuple(unique)
 
 
 def _loose(heading: str) -> str:
@@ -94,9 +115,10 @@ class Counts:
 
     @property
     def is_rna(self) -> Mask:
-        """False for the antibody tags and guides that 10x lists among the genes."""
+        """False for 10x's antibody tags and guides, and for tallies of unassigned reads."""
         kinds = self.genes.column(FEATURE_TYPE) or ("",) * len(self.genes)
-        return np.array([not kind.endswith("Capture") and kind != "Peaks" for kind in kinds])
+        other = np.array([kind.endswith("Capture") or kind == "Peaks" for kind in kinds])
+        return ~(other | [name.lstrip("_") in _TALLIES for name in self.genes.ids])
 
     @property
     def symbols(self) -> tuple[str, ...]:

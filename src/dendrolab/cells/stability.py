@@ -25,6 +25,7 @@ _MANY_CELLS = 10_000
 class Clustering:
     """`clusters` count from 0, the largest first. `recovery` has each one's mean Jaccard
     similarity to its best match in a subsample. `separating_genes` is None for a single cluster.
+    A `refined` one has had its small clusters split further.
     """
 
     algorithm: str
@@ -36,10 +37,13 @@ class Clustering:
     silhouettes: Floats
     recovery: Floats
     separating_genes: int | None
+    refined: bool = False
 
     @property
     def name(self) -> str:
-        return f"{self.algorithm}_k{self.k}_resolution{self.resolution:g}"
+        return (
+            f"{self.algorithm}_k{self.k}_resolution{self.resolution:g}" + "_refined" * self.refined
+        )
 
     @property
     def count(self) -> int:

@@ -5,12 +5,14 @@ from pathlib import Path
 
 from dendrolab.cells.counts import Counts
 from dendrolab.errors import InputError, name_some
+from dendrolab.io.count_table import read_count_table
 from dendrolab.io.h5ad import read_h5ad
-from dendrolab.io.ports import read_cell_table, read_count_table, read_gene_table
+from dendrolab.io.ports import read_cell_table, read_gene_table
 from dendrolab.io.tenx import read_tenx
 from dendrolab.io.text import FilePath, checked_path
 
 _TABLE_ENDINGS = (".tsv", ".csv", ".txt", ".xlsx")
+_UNREAD_ENDINGS = (".h5", ".loom", ".rds", ".rdata", ".h5seurat", ".tar", ".tgz", ".zip")
 
 
 def read_counts(
@@ -26,6 +28,10 @@ def read_counts(
         if not _is_tenx(path):
             cells, genes = cells or _port(folder, "cells"), genes or _port(folder, "genes")
     checked_path(path)
+    if path.name.lower().removesuffix(".gz").endswith(_UNREAD_ENDINGS):
+        raise InputError(
+            f"{path}: this form is not read; give an unpacked 10x folder, a count table or an .h5ad"
+        )
     factors = None
     if path.suffix.lower() == ".h5ad":
         matrix, rows, columns, factors = read_h5ad(path)
@@ -51,8 +57,11 @@ def _is_tenx(path: Path) -> bool:
 
 
 def _matrix_in(folder: Path) -> Path:
-    found = [path for path in folder.glob("[!.]*") if _is_tenx(path)]
-    if matrix := _only(found) or _port(folder, "matrix"):
+    def tenx(pattern: str) -> Path | None:
+        return _only([path for path in folder.glob(pattern) if _is_tenx(path)])
+
+    # Cell Ranger's `outs` holds the filtered matrix's folder beside the raw one's.
+    if matrix := tenx("[!.]*") or _port(folder, "matrix") or tenx("filtered_*/matrix.*"):
         return matrix
     raise InputError(
         f"{folder}: the folder holds neither a 10x matrix.mtx nor a matrix.tsv; "

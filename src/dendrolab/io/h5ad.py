@@ -1,20 +1,24 @@
 """AnnData files, as scanpy writes them."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from dendrolab.cells.counts import SIZE_FACTORS, Annotations
+from dendrolab.cells.counts import SIZE_FACTORS, Annotations, numbered_repeats
 from dendrolab.core.arrays import Floats
 from dendrolab.errors import InputError
 from dendrolab.io.text import checked_path
 
 
 def read_h5ad(path: Path) -> tuple[csr_array, Annotations, Annotations, Floats | None]:
-    """The `counts` layer, or else `X`, with the genes, the cells and any size factors."""
+    """The counts, the genes, the cells and any size factors.
+
+    The counts are the layer of that name, or else `X`, or `raw.X` if only that has whole numbers.
+    """
     checked_path(path)
     try:
         import anndata
@@ -24,7 +28,6 @@ def read_h5ad(path: Path) -> tuple[csr_array, Annotations, Annotations, Floats |
         # AnnData warns of old layouts and repeated names, which are both dealt with.
         with warnings.catch_warnings(action="ignore"):
             data = anndata.read_h5ad(path)
-            data.var_names_make_unique()
         factors = data.obs[SIZE_FACTORS].to_numpy(float) if SIZE_FACTORS in data.obs else None
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a readable .h5ad file ({error})") from None
@@ -32,7 +35,16 @@ def read_h5ad(path: Path) -> tuple[csr_array, Annotations, Annotations, Floats |
     if values is None:
         raise InputError(f"{path}: there is neither an X nor a layer named counts")
     matrix = csr_array(values.T, dtype=np.float32)
-    return matrix, _annotations(data.var), _annotations(data.obs), factors
+    genes = _annotations(data.var)
+    if "counts" not in data.layers and data.raw is not None and not _is_whole(matrix):
+        raw = csr_array(data.raw.X.T, dtype=np.float32)
+        if _is_whole(raw):
+            matrix, genes = raw, _annotations(data.raw.var)
+    return matrix, replace(genes, ids=numbered_repeats(genes.ids)), _annotations(data.obs), factors
+
+
+def _is_whole(matrix: csr_array) -> bool:
+    return np.array_equal(matrix.data, np.rint(matrix.data))
 
 
 def _annotations(frame: Any) -> Annotations:

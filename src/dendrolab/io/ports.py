@@ -1,56 +1,15 @@
-"""The tables of the Eoulsan single-cell module: a count matrix, its cells and its genes."""
+"""The tables that describe a count matrix's cells and genes, as in the Eoulsan module."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
-
-from scipy.sparse import csr_array
 
 from dendrolab.cells.counts import SIZE_FACTORS, Annotations
 from dendrolab.core.arrays import Floats
 from dendrolab.errors import InputError, name_some
-from dendrolab.io.columns import check_row_names, read_columns
-from dendrolab.io.numbers import is_number, is_text
 from dendrolab.io.tables import Table, read_table
 from dendrolab.io.text import note_line
 
 _CELL_KEY = "SampleName"
-_BARCODE = re.compile(r"(?:^|[_:-])[ACGT]{12,}(?:$|[_.-])")
-_ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d{11}")
-
-
-def read_count_table(path: Path) -> tuple[csr_array, Annotations, Annotations]:
-    """The matrix, genes and cells of a table with a row per gene and a column per cell.
-
-    Further columns of words describe the rows. The table is turned round if its rows are named by
-    barcodes or its columns by Ensembl genes.
-    """
-    table = read_table(path)
-    text = [0]
-    numbers: list[int] = []
-    for index in range(1, table.width):
-        is_words = all(index < len(row) and is_text(row[index]) for _, row in table.sample)
-        (text if is_words and table.sample else numbers).append(index)
-    if not numbers:
-        raise InputError(f"{path}: a count table needs a column of genes and one for each cell")
-    columns = read_columns(table, text=text, numbers=numbers, sparse=True)
-    described = {table.header[index]: columns.texts(at) for at, index in enumerate(text) if at}
-    matrix, down = csr_array(columns.values), Annotations(columns.texts(0), described)
-    across = Annotations(tuple(table.header[index] for index in numbers))
-    check_row_names(table, 0, down.ids)
-    _check_names(path, down.ids, across.ids)
-    if all(map(_BARCODE.search, down.ids)) or _ENSEMBL_GENE.match(across.ids[0]):
-        return matrix.T.tocsr(), across, down
-    return matrix, down, across
-
-
-def _check_names(path: Path, down: tuple[str, ...], across: tuple[str, ...]) -> None:
-    if "" in across:
-        raise InputError(f"{path}: a column of counts has no name")
-    if len(set(across)) < len(across) and all(map(is_number, across)):
-        raise InputError(f"{path}: the first row must name the cells, but holds counts")
-    if {down[-1].lower(), across[-1].lower()} & {"total", "sum"}:
-        raise InputError(f"{path}: the last row or column holds totals; remove it")
 
 
 def read_cell_table(path: Path, cells: Sequence[str]) -> tuple[Annotations, Floats | None]:

@@ -16,6 +16,7 @@ from dendrolab.report.strips import cluster_strip, label_strips
 from dendrolab.tracking import tags
 
 _MOST_IN_TERMINAL = 30
+_SWEPT = ("algorithm", "k", "resolution", "refined")
 
 
 def result_files(
@@ -45,10 +46,12 @@ def result_files(
 
 
 def _for_reading(row: dict[str, object]) -> dict[str, object]:
+    if row["refined"] == "TRUE":
+        row = row | {"algorithm": f"{row['algorithm']}, refined"}
     return {
         name.replace("_", " ").capitalize().replace("Ari.", "Adjusted Rand: "): value
         for name, value in row.items()
-        if name not in ("edges", "recommended") and not name.startswith(("nmi.", "f."))
+        if name not in ("edges", "recommended", "refined") and not name.startswith(("nmi.", "f."))
     }
 
 
@@ -63,6 +66,7 @@ def _summary(analysis: CellsAnalysis) -> list[str]:
     lines = [
         f"{best.count:,} clusters in {cells}." if best.count > 1 else f"No groups in {cells}.",
         f"{best.algorithm} with k = {best.k} at resolution {best.resolution:g}"
+        + " with small clusters split further" * best.refined
         + (f", {reason} of {runs} clusterings" if runs > 1 else "")
         + f": stability {best.stability:.2f}, modularity {best.modularity:.4f}.",
         f"{analysis.selection.chosen.sum():,} of {len(counts.genes):,} genes, "
@@ -104,7 +108,7 @@ def records(
             metrics["ari"] = metrics[f"ari.{level}"]
         yield Record(
             f"{analysis.name} {run.name}",
-            params=shared | {"algorithm": run.algorithm, "k": run.k, "resolution": run.resolution},
+            params=shared | {name: getattr(run, name) for name in _SWEPT},
             metrics=metrics,
             series={"component_stdev": dict(enumerate(components.deviations.tolist(), 1))},
             files={"clusters.tsv": tsv({"cell": ids, "cluster": (run.clusters + 1).tolist()})}

@@ -120,6 +120,7 @@ def sweep_rows(analysis: CellsAnalysis) -> list[Row]:
             "algorithm": run.algorithm,
             "k": run.k,
             "resolution": run.resolution,
+            "refined": str(run.refined).upper(),
             **measures(analysis, run),
             "recommended": str(run is analysis.best).upper(),
         }

@@ -1,0 +1,65 @@
+"""A table of single-cell counts, as counting programs and archives write it."""
+
+import re
+from pathlib import Path
+
+from scipy.sparse import csr_array
+
+from dendrolab.cells.counts import Annotations, numbered_repeats
+from dendrolab.errors import InputError
+from dendrolab.io.columns import check_row_names, read_columns
+from dendrolab.io.numbers import is_number, is_text
+from dendrolab.io.tables import Table, read_table
+
+_BARCODE = re.compile(r"(?:^|[_:-])[ACGT]{12,}(?:$|[_.-])")
+_ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d{11}")
+_HOUSEKEEPING = {"ACTB", "B2M", "EEF1A1", "GAPDH", "MALAT1", "RPL13", "RPLP0", "RPS18", "TMSB4X"}
+# Columns that may hold numbers and yet describe the genes, as those of featureCounts do.
+_GENE_HEADING = re.compile(
+    r"(?:gene[ _.]?)?(?:chr|chrom|chromosome|start|end|strand|length|entrez(?:gene)?[ _.]?(?:id)?)",
+    re.IGNORECASE,
+)
+
+
+def read_count_table(path: Path) -> tuple[csr_array, Annotations, Annotations]:
+    """The matrix, genes and cells of a table with a row per gene and a column per cell.
+
+    Further columns may describe the rows. The table is turned round if its names show that its
+    rows are the cells.
+    """
+    table = read_table(path)
+    text = [0, *(index for index in range(1, table.width) if _describes_rows(table, index))]
+    numbers = sorted(set(range(table.width)) - set(text))
+    if not numbers:
+        raise InputError(f"{path}: a count table needs a column of genes and one for each cell")
+    columns = read_columns(table, text=text, numbers=numbers, sparse=True)
+    described = {table.header[index]: columns.texts(at) for at, index in enumerate(text) if at}
+    down, across = columns.texts(0), tuple(table.header[index] for index in numbers)
+    matrix, turned = csr_array(columns.values), _rows_are_cells(down, across)
+    if turned or "" in down:
+        check_row_names(table, 0, down)
+    _check_names(path, down, across)
+    if turned:
+        return matrix.T.tocsr(), Annotations(numbered_repeats(across)), Annotations(down, described)
+    return matrix, Annotations(numbered_repeats(down), described), Annotations(across)
+
+
+def _describes_rows(table: Table, index: int) -> bool:
+    is_words = all(index < len(row) and is_text(row[index]) for _, row in table.sample)
+    return bool((is_words and table.sample) or _GENE_HEADING.fullmatch(table.header[index]))
+
+
+def _rows_are_cells(down: tuple[str, ...], across: tuple[str, ...]) -> bool:
+    def known_genes(names: tuple[str, ...]) -> int:
+        return sum(bool(_ENSEMBL_GENE.match(one) or one.upper() in _HOUSEKEEPING) for one in names)
+
+    return all(map(_BARCODE.search, down)) or known_genes(across) > known_genes(down)
+
+
+def _check_names(path: Path, down: tuple[str, ...], across: tuple[str, ...]) -> None:
+    if "" in across:
+        raise InputError(f"{path}: a column of counts has no name")
+    if len(set(across)) < len(across) and all(map(is_number, across)):
+        raise InputError(f"{path}: the first row must name the cells, but holds counts")
+    if {down[-1].lower(), across[-1].lower()} & {"total", "sum"}:
+        raise InputError(f"{path}: the last row or column holds totals; remove it")
