@@ -25,6 +25,10 @@ class Tree:
     ids: tuple[str, ...]
     linkage_matrix: Floats
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "ids", tuple(map(str, self.ids)))
+        object.__setattr__(self, "linkage_matrix", np.asarray(self.linkage_matrix, np.float64))
+
     @classmethod
     def from_merges(cls, ids: tuple[str, ...], pairs: Ints, heights: Floats) -> Self:
         """Build a tree from its merges in order, each given as one item from either side."""

@@ -15,13 +15,20 @@ from dendrolab.errors import InputError
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dissimilarity:
-    """Condensed, finite, non-negative values (float32 or float64) for two or more items."""
+    """Condensed, finite, non-negative values (float32 or float64) for two or more items.
+
+    Lists and integer arrays are converted.
+    """
 
     ids: tuple[str, ...]
     values: Floats
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        is_single = getattr(self.values, "dtype", None) == np.float32
+        values = np.ascontiguousarray(self.values, dtype=np.float32 if is_single else np.float64)
+        object.__setattr__(self, "values", values)
+        object.__setattr__(self, "ids", tuple(map(str, self.ids)))
         check_ids(self.ids, item_count(self.values))
         if not self.values.size:
             raise InputError("at least two items are needed")

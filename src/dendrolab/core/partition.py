@@ -21,6 +21,8 @@ class Partition:
     clusters: Ints
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "ids", tuple(map(str, self.ids)))
+        object.__setattr__(self, "clusters", np.asarray(self.clusters))
         check_ids(self.ids, len(self.clusters))
 
     @property

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 from dendrolab.core.identifiers import check_ids
+from dendrolab.errors import unknown_choice
 
 Alphabet = Literal["protein", "dna"]
 
@@ -25,6 +26,10 @@ class Sequences:
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        if self.alphabet not in get_args(Alphabet):
+            raise unknown_choice("alphabet", self.alphabet, get_args(Alphabet))
+        for column in ("ids", "residues", "descriptions", "aligned"):
+            object.__setattr__(self, column, tuple(map(str, getattr(self, column))))
         check_ids(self.ids, len(self.residues))
 
     def __len__(self) -> int:
