@@ -63,3 +63,25 @@ def test_a_job_that_cannot_fit_is_refused_with_the_estimate_and_a_way_out():
     for data in (proteins(900_000), table):
         with pytest.raises(TooLargeError, match=r"900,000 items needs about [\d,.]+ GiB.*--first"):
             plan_sweep(data, settings(exact=True))
+
+
+@pytest.mark.parametrize(
+    ("lengths", "is_aligned"),
+    [
+        pytest.param([16_500] * 30, False, id="mitochondria"),
+        pytest.param([16_500] * 5, True, id="few mitochondria"),
+        pytest.param([10_000] * 25_000, False, id="very many viruses"),
+        pytest.param([4_500] * 300, True, id="rRNA operons"),
+        pytest.param([1_200] * 300 + [12_000] * 30, True, id="genes, some long"),
+        pytest.param([1_500] * 4_000, False, id="genes past 5 Mb"),
+        pytest.param([250] * 25_000, True, id="very many amplicons"),
+        pytest.param([1_000, 1_000, 60_000], False, id="one giant"),
+    ],
+)
+def test_genes_are_aligned_and_genomes_compared_by_kmers(lengths, is_aligned, monkeypatch):
+    monkeypatch.setattr("dendrolab.sweep.plan.check_memory", lambda *_: None)
+    texts = {length: "A" * length for length in set(lengths)}
+    dna = Sequences(numbered_ids(len(lengths)), [texts[length] for length in lengths], "dna")
+    plan = plan_sweep(dna, settings())
+    assert plan.needs_scores == is_aligned
+    assert (list(plan.methods) == ["kmer"]) != is_aligned

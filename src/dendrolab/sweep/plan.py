@@ -1,6 +1,7 @@
 """Which methods a sweep tries on a data set, and whether the job fits."""
 
 from dataclasses import dataclass
+from statistics import median
 
 from dendrolab.cluster import names
 from dendrolab.cluster.tree import check_k
@@ -31,6 +32,8 @@ _METRICS = {
 _SETTINGS_OF_FEATURES = ("normalise", "log", "zscore", "top_features", "cluster")
 # Aligning DNA costs the square of its length; past these sizes k-mers are the default.
 _MOST_BASES_TO_ALIGN, _LONGEST_DNA_TO_ALIGN = 5_000_000, 50_000
+# Sequences longer than genes and amplicons hold k-mers enough, so they give way sooner.
+_GENOME_LENGTH, _MOST_GENOME_BASES_TO_ALIGN = 5_000, 200_000
 # Bytes a pair: scores and their working copies, each metric, and two trees under way.
 _SCORE_BYTES, _METRIC_BYTES, _TREE_BYTES = 14, 4, 16
 
@@ -94,15 +97,22 @@ def _default_metrics(data: Data, is_large: bool) -> tuple[str, ...]:
         return ("euclidean", "pearson") if _suits_correlation(data) else ("euclidean",)
     if not isinstance(data, Sequences) or data.alphabet == "protein":
         return (GIVEN,) if kind_of(data) == "distances" else tuple(SCORE_METRICS)
-    lengths = [len(residues) for residues in data.residues]
-    if max(lengths) > _LONGEST_DNA_TO_ALIGN or (
-        sum(lengths) > _MOST_BASES_TO_ALIGN and not is_large
-    ):
+    if _is_slow_to_align(data, is_large):
         return ("kmer",)
     if is_large:
         return tuple(SCORE_METRICS)
     is_alignment = any("-" in row for row in data.aligned)
     return ("profile", "evidence", "p-distance" if is_alignment else "edit")
+
+
+def _is_slow_to_align(dna: Sequences, is_large: bool) -> bool:
+    lengths = [len(residues) for residues in dna.residues]
+    if max(lengths) > _LONGEST_DNA_TO_ALIGN:
+        return True
+    if median(lengths) > _GENOME_LENGTH:
+        return sum(lengths) > _MOST_GENOME_BASES_TO_ALIGN
+    # Of a very large set, not all pairs are aligned.
+    return sum(lengths) > _MOST_BASES_TO_ALIGN and not is_large
 
 
 def _suits_correlation(features: Features) -> bool:
