@@ -1,4 +1,7 @@
 import json
+import signal
+import subprocess
+import sys
 
 import pytest
 from workspaces import result_files
@@ -43,3 +46,34 @@ def test_a_manifest_cannot_name_files_outside_its_folder(tmp_path):
     (folder / MANIFEST).write_text(json.dumps({"../precious": "sweep", str(outside): "sweep"}))
     publish(folder, {"a.tsv": b""}, owner="sweep")
     assert outside.read_bytes() == b"keep"
+
+
+KILLED_WHILE_MOVING = """
+import os, signal, sys
+from pathlib import Path
+from dendrolab.runtime.outputs import publish
+
+def move_or_die(source, target):
+    if target.name == sys.argv[2]:
+        os.kill(os.getpid(), signal.SIGKILL)
+    os.replace(source, target)
+
+Path.replace = move_or_die
+publish(Path(sys.argv[1]), {"a.tsv": b"1", "trees/b.nwk": b"1"}, owner="sweep")
+"""
+
+
+@pytest.mark.parametrize("fatal_file", [MANIFEST, "a.tsv", "b.nwk"])
+def test_the_next_publish_clears_what_a_killed_one_left(tmp_path, fatal_file):
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_MOVING, tmp_path, fatal_file])
+    assert killed.returncode == -signal.SIGKILL
+    publish(tmp_path, {"c.tsv": b"2"}, owner="sweep")
+    assert {path.name for path in tmp_path.iterdir()} - {".dendrolab-lock"} == {MANIFEST, "c.tsv"}
+
+
+def test_only_partial_files_of_dead_processes_are_cleared(tmp_path):
+    (tmp_path / ".notes.partial").write_bytes(b"mine")
+    with atomic_file(tmp_path / "slow") as slow, atomic_file(tmp_path / "quick") as quick:
+        slow.write(b"1")
+        quick.write(b"2")
+    assert result_files(tmp_path) == {".notes.partial": b"mine", "slow": b"1", "quick": b"2"}

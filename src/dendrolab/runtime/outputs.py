@@ -2,6 +2,8 @@
 
 import json
 import os
+import platform
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -14,6 +16,7 @@ from dendrolab.errors import InputError
 
 MANIFEST = ".dendrolab-files.json"
 _STAGING = ".dendrolab-staging"
+_PARTIAL = re.compile(r"\.(?P<host>.*)-(?P<pid>[0-9]{1,9})-[0-9a-f]{32}\.partial")
 
 
 @contextmanager
@@ -35,13 +38,25 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    _remove_abandoned(path.parent)
+    partial = path.with_name(f".{platform.node()}-{os.getpid()}-{uuid.uuid4().hex}.partial")
     try:
         with _naming(path), partial.open("wb") as handle:
             yield handle
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Remove the partial files of this machine's processes that were killed."""
+    for partial in folder.glob(".*.partial"):
+        import psutil
+
+        name = _PARTIAL.fullmatch(partial.name)
+        if name and name["host"] == platform.node() and not psutil.pid_exists(int(name["pid"])):
+            with suppress(OSError):  # It is another user's, or has just been removed.
+                partial.unlink()
 
 
 def check_writable(folder: Path) -> None:
@@ -71,6 +86,7 @@ def publish(folder: Path, files: Files, *, owner: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     staging = folder / _STAGING
     with _naming(folder), FileLock(folder / ".dendrolab-lock"):
+        shutil.rmtree(staging, ignore_errors=True)  # What a killed command left.
         owners = _read_manifest(folder)
         for name in files.keys() - owners.keys():
             if (folder / name).exists():
