@@ -52,7 +52,7 @@ def _unusable(server: PrefectServer, error: Exception) -> ServiceError:
         return ServiceError(f"the embedded Prefect server failed ({error}); see {server.log}")
     return ServiceError(
         f"the Prefect server at {without_password(server.api_url)} (PREFECT_API_URL) "
-        f"cannot be used: {error}"
+        f"cannot be used: {without_password(str(error))}"
     )
 
 

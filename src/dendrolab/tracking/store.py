@@ -43,7 +43,7 @@ class Store:
             cause: BaseException = error
             while deeper := cause.__cause__ or cause.__context__:
                 cause = deeper
-            reason = str(cause).strip().partition("\n")[0]
+            reason = without_password(str(cause)).strip().partition("\n")[0]
             raise ServiceError(f"the MLflow store at {where} cannot be used: {reason}") from error
 
     def experiment_id(self, name: str) -> str:
