@@ -11,6 +11,7 @@ import numpy as np
 
 from dendrolab.cluster.names import LINKAGES
 from dendrolab.core.arrays import Floats, Ints, Mask
+from dendrolab.core.condensed import row_offsets
 from dendrolab.errors import InputError
 from dendrolab.parallel import kernel
 
@@ -43,7 +44,7 @@ def merge_all(values: Floats, items: int, linkage: str, *, agnes: bool) -> tuple
     squared = formula == _WARD and not agnes
     slots = _Slots(
         work=np.empty(len(values)),
-        rows=_row_offsets(items),
+        rows=row_offsets(items),
         sizes=np.ones(items),
         gone=np.zeros(items, dtype=np.uint64),
         bound=np.empty(items),
@@ -66,11 +67,6 @@ def merge_all(values: Floats, items: int, linkage: str, *, agnes: bool) -> tuple
         slots = _packed(slots)
 
 
-def _row_offsets(count: int) -> Ints:
-    slots = np.arange(count)
-    return slots * (2 * count - slots - 3) // 2 - 1
-
-
 def _packed(slots: _Slots) -> _Slots:
     """Drop the empty slots, moving the matrix in place."""
     kept = np.flatnonzero(slots.gone == 0).astype(np.uint32)
@@ -78,7 +74,7 @@ def _packed(slots: _Slots) -> _Slots:
     nearest = slots.nearest[kept]
     return _Slots(
         work=slots.work,
-        rows=_row_offsets(len(kept)),
+        rows=row_offsets(len(kept)),
         sizes=slots.sizes[kept],
         gone=slots.gone[kept],
         bound=slots.bound[kept],

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from dendrolab.core.arrays import Ints
+from dendrolab.core.arrays import Floats, Ints
 from dendrolab.errors import InputError
 from dendrolab.parallel import kernel
 
@@ -29,6 +29,16 @@ def item_count(values: NDArray[Any]) -> int:
 def pair_index(items: int, low: int, high: int) -> int:
     """Where the pair `low < high` is stored."""
     return low * (2 * items - low - 3) // 2 + high - 1
+
+
+def row_offsets(items: int) -> Ints:
+    """The pair `low < high` is at `row_offsets(items)[low] + high`."""
+    return np.cumsum(np.arange(items)[::-1]) - items
+
+
+def rows_of(values: Floats, items: int) -> list[Floats]:
+    """Writable views: for each item, its pairs with the later items."""
+    return np.split(values, np.cumsum(np.arange(items - 1, 0, -1)))
 
 
 def take_pairs(values: NDArray[Any], chosen: ArrayLike) -> NDArray[Any]:

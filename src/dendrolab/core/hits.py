@@ -7,7 +7,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints, Mask
-from dendrolab.core.condensed import pair_count
+from dendrolab.core.condensed import pair_count, row_offsets
 from dendrolab.core.identifiers import check_ids
 from dendrolab.core.scores import Scores
 from dendrolab.errors import name_some, unknown_choice
@@ -19,11 +19,6 @@ _RULES = {
     "upp": "the score with the earlier item as query",
     "mean": "the mean of the two scores",
 }
-
-
-def row_offsets(items: int) -> Ints:
-    """In a condensed matrix, the pair `low < high` is at `row_offsets(items)[low] + high`."""
-    return np.cumsum(np.arange(items)[::-1]) - items
 
 
 @dataclass(frozen=True, eq=False, repr=False)

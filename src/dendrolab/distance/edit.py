@@ -11,6 +11,7 @@ from dendrolab.align.all_pairs import align_distinct
 from dendrolab.align.incremental import encode_to_align
 from dendrolab.align.scoring import DNA, Letters, Scheme, match_chances
 from dendrolab.core.arrays import Floats
+from dendrolab.core.condensed import rows_of
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.comparison import Comparison, Measured
 from dendrolab.errors import InputError
@@ -44,7 +45,7 @@ def edit(sequences: Sequences, comparison: Comparison) -> Measured:
         ).raw(sequences)
         lengths = encoded.lengths
         values = saved.astype(np.float64)
-        for item, row in _rows(values, len(lengths)):
+        for item, row in enumerate(rows_of(values, len(lengths))):
             row[:] = gap * (lengths[item] + lengths[item + 1 :]) - row
     values *= unit.numerator
     values /= unit.denominator
@@ -56,7 +57,7 @@ def edit_normalised(sequences: Sequences, comparison: Comparison) -> Measured:
     """The edit distance over the length of the longer sequence."""
     values, notes = edit(sequences, comparison)
     lengths = np.array([max(len(residues), 1) for residues in sequences.residues])
-    for item, row in _rows(values, len(lengths)):
+    for item, row in enumerate(rows_of(values, len(lengths))):
         row /= np.maximum(lengths[item], lengths[item + 1 :])
     return values, notes
 
@@ -88,8 +89,3 @@ def _levenshtein(texts: list[bytes], comparison: Comparison) -> Floats:
         return (row[skipped:] for skipped, row in enumerate(block))
 
     return comparison.by_rows(len(texts), rows)
-
-
-def _rows(values: Floats, count: int) -> Iterator[tuple[int, Floats]]:
-    """Each item with a view of its distances to all later items."""
-    return enumerate(np.split(values, np.cumsum(np.arange(count - 1, 1, -1))))

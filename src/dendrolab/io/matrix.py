@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 
 from dendrolab.core.arrays import Floats
+from dendrolab.core.condensed import row_offsets
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
-from dendrolab.core.hits import Way, row_offsets
+from dendrolab.core.hits import Way
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.scores import Scores
 from dendrolab.errors import InputError

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from dendrolab.core.condensed import pair_count
 from dendrolab.core.record import Files
 from dendrolab.io.matrix import matrix_lines
 from dendrolab.io.tables import tsv
@@ -148,7 +149,7 @@ def _view(case: Case, files: Files) -> dict[str, object]:
         "title": case.published.title,
         "case": case,
         "files": files,
-        "pairs": len(rebuilt.ids) * (len(rebuilt.ids) - 1) // 2,
+        "pairs": pair_count(len(rebuilt.ids)),
         "classes": {level: Counter(of.values()) for level, of in dataset.labels.items()},
         "agreement": agreement_text(rebuilt.groups(), dataset.labels),
         "checks": [check.row() for check in case.checks],
