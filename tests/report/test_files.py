@@ -19,7 +19,7 @@ from dendrolab.report.exports import MOST_FASTA_FILES
 from dendrolab.report.heatmap import clustered_heatmap
 from dendrolab.report.strips import cluster_strip
 from dendrolab.report.sweep import analysis_files, files_of_method, fit_files
-from dendrolab.report.words import Vocabulary, plain_description
+from dendrolab.report.vocabulary import Vocabulary, plain_description
 
 
 def table(files, name):

@@ -11,7 +11,7 @@ from dendrolab.core.dataset import Dataset
 from dendrolab.core.partition import UNASSIGNED, Partition
 from dendrolab.core.sequences import Sequences
 from dendrolab.report.palette import cluster_colour
-from dendrolab.report.words import NAMING_SHARE, Vocabulary, plain_description
+from dendrolab.report.vocabulary import NAMING_SHARE, Vocabulary, plain_description
 from dendrolab.results import Analysis, Grouping
 from dendrolab.validate.agreement import agreement_with_labels
 from dendrolab.validate.diameters import diameters
