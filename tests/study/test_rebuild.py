@@ -8,12 +8,12 @@ import pytest
 from Bio import Phylo
 
 from dendrolab.core.hits import Hits
-from dendrolab.report.study_runs import study_outcome
 from dendrolab.results import Method
 from dendrolab.study.case import Case
 from dendrolab.study.checks import check_figures
 from dendrolab.study.published import read_published
 from dendrolab.study.rebuild import WARD, rebuild
+from dendrolab.study.records import study_outcome
 from support import public_data
 
 SETS = ["abc", "h1", "cytc"]
