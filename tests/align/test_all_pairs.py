@@ -219,13 +219,21 @@ def test_tiles_cost_the_same_and_give_the_same_scores():
     assert np.array_equal(pairs.raw(sequences), align_all(sequences))
 
 
+def pairs_to_align(plan):
+    return sum(
+        (block.queries[:, None] > block.subjects).sum() if block.triangle else block.size
+        for tile in plan.tiles
+        for block in tile.blocks
+    )
+
+
 @pytest.mark.parametrize(("before", "added"), [(90, 5), (4, 91), (95, 0), (3, 92)])
 def test_only_new_pairs_are_aligned(before, added):
     residues = families(11, 5, 19, 80)
     known = through_pickle(align_distinct(named(residues[:before])))
     now = named([*residues[:1:-1], residues[2]])
     plan = plan_alignment(now, known, 2)
-    assert plan.new_pairs == added * (before - 2) + added * (added - 1) // 2
+    assert pairs_to_align(plan) == added * (before - 2) + added * (added - 1) // 2
     assert bool(plan.tiles) == bool(added)
     scores, fresh = plan.assemble(map(align_tile, plan.tiles)).scores(now), score_all(now)
     assert np.array_equal(scores.values, fresh.values)
@@ -234,7 +242,8 @@ def test_only_new_pairs_are_aligned(before, added):
 
 def test_protein_scores_are_not_reused_for_dna():
     residues = ["ACGTTGCA", "ACGTAGCA"]
-    assert plan_alignment(named(residues, "dna"), align_distinct(named(residues))).new_pairs == 1
+    plan = plan_alignment(named(residues, "dna"), align_distinct(named(residues)))
+    assert pairs_to_align(plan) == 1
 
 
 @pytest.mark.parametrize("count", [0, 2, 37])

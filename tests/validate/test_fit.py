@@ -18,7 +18,7 @@ from dendrolab.errors import InputError
 from dendrolab.results import Method
 from dendrolab.validate.agreement import adjusted_rand
 from dendrolab.validate.curves import elbow
-from dendrolab.validate.fit import fit_method, fit_methods
+from dendrolab.validate.fit import fit_methods
 from dendrolab.validate.gap import first_se_max
 from dendrolab.validate.silhouette import silhouettes
 from support import program, public_data
@@ -39,6 +39,10 @@ ward <- function(x, k) list(cluster = cutree(hclust(dist(x), "ward.D2"), k))
 set.seed(1)
 write.table(cluster::clusGap(x, ward, 6, B = 100)$Tab, "gap.txt", row.names = FALSE)
 """
+
+
+def fit_method(d, method, **options):
+    return fit_methods(d, [method], **options)[0]
 
 
 def table(values):

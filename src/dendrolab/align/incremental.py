@@ -61,10 +61,6 @@ class Plan:
     known: AlignedPairs | None
     known_at: Ints
 
-    @property
-    def new_pairs(self) -> int:
-        return pair_count(len(self.residues)) - pair_count(int((self.known_at >= 0).sum()))
-
     def assemble(self, results: Iterable[Ints]) -> AlignedPairs:
         """Join what was known with the result of `align_tile` for each tile, in order."""
         count, dtype = len(self.residues), score_type(self.scheme, self.encoded)

@@ -48,9 +48,9 @@ class Rebuilt:
         """The silhouette's choice with Ward's linkage, on which the study relied."""
         return self.curves[WARD.linkage].k_silhouette
 
-    def groups(self, method: Method = WARD, k: int | None = None) -> Partition:
-        """A tree's cut, by default at the study's k."""
-        return Partition(self.ids, self.trees[method].cut(k or self.k))
+    def groups(self, method: Method = WARD) -> Partition:
+        """A tree's cut at the study's k."""
+        return Partition(self.ids, self.trees[method].cut(self.k))
 
 
 def rebuild(hits: Hits, *, seed: int = 0, threads: int | None = None) -> Rebuilt:

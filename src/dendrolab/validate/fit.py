@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import nan
-from typing import Any
 
 import numpy as np
 
@@ -75,11 +74,6 @@ def fit_methods(
         methods,
         threads=min(thread_count(threads), max(1, _PAIRS_AT_ONCE // len(d.values))),
     )
-
-
-def fit_method(d: Dissimilarity, method: Method, **options: Any) -> Fit:
-    """One method's fit, with the options of `fit_methods`."""
-    return fit_methods(d, [method], **options)[0]
 
 
 def _fit(
