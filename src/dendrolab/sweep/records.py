@@ -61,7 +61,7 @@ def answer_record(analysis: Analysis, files: Files, drift: Drift | None) -> Reco
             for name, content in files.items()
             if "/" not in name or name.removeprefix("plots/") in _OVERVIEW_PLOTS
         },
-        tags=_input_tags(analysis) | {"dendrolab.reason": answer.reason},
+        tags=_input_tags(analysis) | {tags.REASON: answer.reason},
     )
 
 
@@ -138,7 +138,7 @@ def _input_tags(analysis: Analysis) -> dict[str, str]:
 
 def _grouping_metrics(grouping: Grouping, analysis: Analysis) -> dict[str, float]:
     scores = agreement_with_labels(grouping.partition, analysis.dataset.labels)
-    assigned = grouping.item_support[grouping.partition.clusters > 0]
+    assigned = grouping.item_support[grouping.partition.clusters != UNASSIGNED]
     support = float(assigned.mean()) if assigned.size else np.nan
     return {"k": grouping.partition.k, "support": support, **scores, **_first_level(scores)}
 

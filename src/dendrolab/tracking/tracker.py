@@ -49,7 +49,7 @@ class Tracker:
             tags.OWNER: origin.owner,
             tags.FORMAT: tags.FORMAT_VERSION,
             tags.CODE: code_version(),
-            "dendrolab.versions": ", ".join(f"{name} {versions[name]}" for name in versions),
+            tags.VERSIONS: ", ".join(f"{name} {versions[name]}" for name in versions),
         }
         recipe = {"flow": origin.flow, "folder": origin.folder, "settings": origin.settings}
         self._settings_file = {tags.SETTINGS_FILE: json.dumps(recipe, indent=2).encode()}
