@@ -12,6 +12,7 @@ from dendrolab.report.layout import MIXED, Layout, branch_paths, lay_out
 from dendrolab.report.palette import INK, MUTED
 from dendrolab.report.strips import Strip, cluster_strip, label_strips, runs, spread
 from dendrolab.report.svg import MARGIN, Drawing, Scale, box, shorten, text_width
+from dendrolab.report.wording import counted
 
 MOST_NAMED_LEAVES = 150
 _TREE_WIDTH, _UNNAMED_HEIGHT, _STRIP_WIDTH = 520, 720, 20
@@ -32,7 +33,7 @@ def dendrogram(
     """
     count, layout = len(tree.ids), lay_out(tree)
     strips = [cluster_strip(partition), *label_strips(labels, tree.ids)]
-    subtitle = f"{count:,} items in {partition.k:,} cluster{'' if partition.k == 1 else 's'}."
+    subtitle = f"{count:,} items in {counted(partition.k, 'cluster')}."
     if support is not None:
         subtitle += " Numbers on branches are support, in per cent."
     drawing = Drawing(title, subtitle)
