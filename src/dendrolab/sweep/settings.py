@@ -1,23 +1,14 @@
 """What a sweep is to do."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from dendrolab.cluster import names
+from dendrolab.core.several import Several
 from dendrolab.errors import InputError, unknown_choice
 from dendrolab.settings import FlowSettings
-
-Item = TypeVar("Item")
-
-
-def _as_tuple(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else (value,)
-
-
-Several = Annotated[tuple[Item, ...], BeforeValidator(_as_tuple)]
-"""A list, or one value standing for a list of one."""
 
 
 class SweepSettings(FlowSettings):
