@@ -14,12 +14,14 @@ _READ_BY = {
     "start": ("kmeans",),
     "max_iterations": ("kmeans", "kmedoids"),
     "ids": ("protein", "dna", "hits"),
+    "aligner": ("protein",),
+    "way": ("hits", "distances", "blastp"),
 }
 
 
 def unused_settings(analysis: Analysis, settings: SweepSettings) -> list[str]:
     """A note for each. They are no error, since another input of the command may need them."""
-    used = {kind_of(analysis.dataset.data)}.union(
+    used = {kind_of(analysis.dataset.data), settings.aligner}.union(
         *((fit.method.metric, fit.method.algorithm) for fit in analysis.fits)
     )
     changed = settings.model_dump(exclude_defaults=True)
