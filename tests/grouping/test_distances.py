@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from dendrolab.core.dissimilarity import as_dissimilarity
+from dendrolab.grouping.structure import shows_groups
 from dendrolab.results import Method
 from dendrolab.validate.agreement import adjusted_rand
 
@@ -95,3 +96,42 @@ def test_no_level_is_decided_by_ties(answer_for):
     blocks = np.repeat([[0], [1], [2]], 6, axis=0)
     answer = answer_for(as_dissimilarity(1 + pdist(blocks, "hamming")))
     assert [level.partition.k for level in answer.levels.values()] == [3, 3, 3]
+
+
+def test_heights_that_differ_by_rounding_count_as_tied(answer_for):
+    blocks = np.repeat(np.arange(4)[:, np.newaxis], 9, axis=0)
+    answer = answer_for(as_dissimilarity(0.1 + 0.7 * pdist(blocks, "hamming")))
+    assert [level.partition.k for level in answer.levels.values()] == [4, 4, 4]
+    equal = answer_for(as_dissimilarity(np.full(780, 0.3)))
+    assert [level.partition.k for level in equal.levels.values()] == [1, 1, 1]
+
+
+def test_skewed_clouds_seldom_show_groups():
+    random = np.random.default_rng(2)
+    clouds = [random.lognormal(size=shape) for shape in [(60, 3), (200, 10), (40, 300)] * 10]
+    assert sum(shows_groups(cloud, np.arange(len(cloud)), seed=0) for cloud in clouds) <= 5
+
+
+def test_a_far_outlier_neither_makes_nor_hides_groups(answer_for):
+    outlier = np.full((1, 8), 200.0)
+    assert not answer_for(np.vstack((mixture((60,))[0], outlier))).has_groups
+    points, truth = mixture((40, 30, 20))
+    clusters = answer_for(np.vstack((points, outlier))).headline.partition.clusters
+    assert clusters.tolist() == [*truth, 4]
+
+
+def test_a_rare_group_is_found(answer_for):
+    points, truth = mixture((900, 12))
+    assert answer_for(points).headline.partition.clusters.tolist() == truth.tolist()
+
+
+def test_a_cloud_is_still_sliced_below_the_headline(answer_for):
+    answer = answer_for(mixture((80,))[0])
+    assert (answer.has_groups, answer.headline_level) == (False, "coarse")
+    assert 1 < answer.levels["medium"].partition.k < answer.levels["fine"].partition.k
+    assert max(answer.levels["fine"].cluster_support.values()) < 0.6
+
+
+def test_a_dozen_points_show_groups_though_one_is_loose(answer_for):
+    points = np.array([[0.1, 0.2, 1.3, -1.3, 5.7, 7.3, 8.4, 9.4, 16.9, 15.1, 15, 16.5]]).T
+    assert answer_for(points).headline.partition.clusters.tolist() == sorted([1, 2, 3] * 4)

@@ -11,7 +11,7 @@ from dendrolab.core.condensed import take_pairs
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.distance.features import metric_coordinates
-from dendrolab.grouping.proposal import Proposal, undivided
+from dendrolab.grouping.proposal import Proposal
 from dendrolab.grouping.reasons import describe
 from dendrolab.grouping.structure import FEWEST_ITEMS, shows_groups
 from dendrolab.grouping.support import Hierarchy
@@ -25,6 +25,8 @@ _EVERY_K, _JUMPS = 30, 3
 # Levels differ in their number of clusters by at least this factor, where the tree allows.
 _LEVEL_SPACING = 1.4
 _RESTARTS = 3
+# Heights that differ by less than this share of the tree's differ by rounding alone.
+_TIED = 1e-6
 
 
 def propose_by_distance(
@@ -34,74 +36,76 @@ def propose_by_distance(
     features: Features | None,
     seed: int,
 ) -> Proposal:
-    """Three cuts where the tree's heights jump; the silhouette helps to pick the headline."""
+    """Three cuts where the tree's heights jump; the silhouette helps to pick the headline.
+
+    With no groups, the headline is the whole set, and the finer levels are still its best cuts.
+    """
     fit = FOR_GROUPS.choose(fits)
     d = dissimilarities[fit.method.metric]
     everyone = np.arange(len(d))
     points = None if features is None else metric_coordinates(features, fit.method.metric)
     if fit.tree is None:
         build = _flat_builder(fit, d, points, seed)
-        tree = _tree_around(d, everyone, fit.partition.clusters)
-        ks, headline = _choose_levels(tree, d, fit.partition.k)
-        basis = "its own clusters were kept, and Ward's linkage gives the tree within them"
+        tree, given = _tree_around(d, everyone, fit.partition.clusters), fit.partition.k
     else:
-        build, tree = Recipe(fit.method, d).build, fit.tree
-        ks, headline = _choose_levels(tree, d, None)
-        basis = "that cut best combines a high silhouette with a jump in the tree's heights"
-
-    doubt = _why_no_groups(d, points, seed)
-    if doubt:
-        ks, headline = [1] * len(LEVELS), 0
+        build, tree, given = Recipe(fit.method, d).build, fit.tree, None
+    has_groups = shows_groups(d if points is None else points, everyone, seed=seed)
+    ks, headline = _choose_levels(tree, d, given if has_groups else 1)
 
     def regroup(items: Ints, _strictness: float) -> Hierarchy:
         again = build(items)
         return Hierarchy(again, again.cuts(min(k, len(items)) for k in ks))
 
-    reason = doubt or (
-        f"The items cluster more tightly than one cloud of the same spread would, and "
-        f"{describe(fit.method)} divides them into {ks[headline]}: {basis}."
-    )
-    found = Hierarchy(tree, undivided(len(d)) if doubt else tree.cuts(ks))
-    return Proposal(fit.method, reason, not doubt, everyone, found, headline, regroup)
+    found = Hierarchy(tree, tree.cuts(ks))
+    reason = _explain(fit.method, d, ks, headline)
+    return Proposal(fit.method, reason, ks[headline] > 1, everyone, found, headline, regroup)
 
 
-def _why_no_groups(d: Dissimilarity, points: Floats | None, seed: int) -> str:
+def _explain(method: Method, d: Dissimilarity, ks: list[int], headline: int) -> str:
+    if ks[headline] > 1:
+        return (
+            f"The items lie in separate clumps with few between them, and {describe(method)} "
+            f"parts them most clearly into {ks[headline]:,} groups."
+        )
     if not d.values.any():
         return "All items are identical, so there are no groups to tell apart."
     if len(d) < FEWEST_ITEMS:
         return f"{len(d)} items are too few to tell groups from chance."
-    if not shows_groups(d if points is None else points, np.arange(len(d)), seed=seed):
-        return (
-            "The items cluster no more tightly than one cloud of the same spread, so there are no "
-            "groups; ask for k clusters to cut the tree regardless."
-        )
-    return ""
+    slices = " The medium and fine levels only slice it where the tree's branches are longest."
+    return "The items form one cloud with no clear gap, so there are no groups." + (
+        slices if ks[-1] > 1 else ""
+    )
 
 
 def _choose_levels(tree: Tree, d: Dissimilarity, headline: int | None) -> tuple[list[int], int]:
     """A rising k for each level, and which of them is the headline."""
     falling = tree.heights[::-1]
-    # Identical items are never parted.
-    most = min(int(np.count_nonzero(falling)) + 1, len(tree) // 2)
-    ks = np.arange(2, max(most, 2) + 1)
-    below = np.append(falling, 0)[ks - 1]
-    jumps = falling[ks - 2] / (below + 1e-3 * falling[0] + 1e-300)
+    ks = np.arange(2, len(tree) // 2 + 1)
     # A cut among tied heights would be decided by the tie rule alone.
-    by_jump = ks[np.argsort(-jumps, kind="stable")][: np.count_nonzero(jumps > 1)]
-    if headline is None:
-        tried = np.union1d(ks[:_EVERY_K], by_jump[:_JUMPS])
-        widths = silhouette_table(d, tree.cuts(tried)).mean(axis=1)
+    ks = ks[falling[ks - 2] > falling[ks - 1] + _TIED * falling[0]]
+    jumps = np.log1p((falling[ks - 2] - falling[ks - 1]) / (falling[ks - 1] + 1e-3 * falling[0]))
+    by_jump = np.argsort(-jumps, kind="stable")
+    if headline is None and len(ks):
+        tried = np.union1d(np.flatnonzero(ks <= _EVERY_K), by_jump[:_JUMPS])
         # The silhouette alone would stop at the first wide gap, however clear the later ones.
-        headline = int(tried[np.argmax(widths * np.log(np.maximum(jumps[tried - 2], 1)))])
-    chosen = [headline]
+        merits = _separation(d, tree.cuts(ks[tried])) * jumps[tried]
+        headline = int(ks[tried[merits.argmax()]])
+    chosen = [headline or 1]
     for spacing in (_LEVEL_SPACING, 1.0):
-        for k in by_jump.tolist():
+        for k in ks[by_jump].tolist():
             if len(chosen) < len(LEVELS) and all(
                 max(k, other) > spacing * min(k, other) for other in chosen
             ):
                 chosen.append(k)
     levels = sorted(chosen + [max(chosen)] * (len(LEVELS) - len(chosen)))
-    return levels, levels.index(headline)
+    return levels, levels.index(chosen[0])
+
+
+def _separation(d: Dissimilarity, partitions: Ints) -> Floats:
+    """Mean silhouettes, or those outside the largest cluster if lower, as with a far outlier."""
+    outside = np.array([clusters != np.bincount(clusters).argmax() for clusters in partitions])
+    widths = silhouette_table(d, partitions)
+    return np.asarray(np.minimum(widths.mean(axis=1), widths.mean(axis=1, where=outside)))
 
 
 def _flat_builder(

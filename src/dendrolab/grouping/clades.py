@@ -59,6 +59,11 @@ class Clades:
         inside[self.joins] = np.diff(clusters[self.order]) == 0
         return inside
 
+    def sides(self, merge: int) -> tuple[Ints, Ints]:
+        """The leaves on the left and on the right of a merge."""
+        place, (left, right) = np.argsort(self.joins)[merge] + 1, self.sizes[merge].astype(np.int64)
+        return self.order[place - left : place], self.order[place : place + right]
+
     def leaf_under(self) -> Ints:
         """One leaf under each merge."""
         return self.order[np.argsort(self.joins)]

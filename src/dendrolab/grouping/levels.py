@@ -42,12 +42,12 @@ def of_several_families(
 def of_one_family(partitions: Ints, widths: Floats, is_divided: bool) -> tuple[list[int], int]:
     """The headline is the family's main divisions, not that a few strays lie outside it.
 
-    Unless the family `is_divided`, or has very distinct clusters, it stays whole at every level.
+    Unless the family `is_divided`, or has very distinct clusters, the headline keeps it whole.
     """
     rungs = _notable(partitions, _PRIORITY_FOR_ONE)
     if is_divided or any(widths[rung] > _STRONG_WIDTH for rung in rungs if rung != _FAMILIES):
         return rungs, _sharpest(min(rungs, key=_PRIORITY_FOR_ONE.index), rungs, widths)
-    return [_FAMILIES] * len(LEVELS), _FAMILIES
+    return [_FAMILIES, *(rungs[1:] if rungs[0] == _FAMILIES else rungs[:-1])], _FAMILIES
 
 
 def _notable(partitions: Ints, priority: tuple[int, ...]) -> list[int]:
