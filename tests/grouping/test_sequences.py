@@ -1,9 +1,11 @@
 """The answer for simulated sequences, whose true groups are known."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import squareform
 
 from dendrolab.align.all_pairs import score_all
 from dendrolab.cluster.agglomerative import hclust
@@ -32,7 +34,7 @@ def test_families_are_found_and_strangers_left_out(answer_for, proteins, rate):
     assert answer.has_groups
     assert answer.headline.partition.clusters.tolist() == [*truth, *[0] * 10]
     assert answer.unrelated.tolist() == [False] * 48 + [True] * 10
-    assert min(answer.headline.cluster_support[number] for number in (1, 2, 3)) > 0.85
+    assert min(answer.headline.cluster_support[number] for number in (1, 2, 3)) > 0.9
 
 
 def test_gene_families_are_found(answer_for, genes):
@@ -166,3 +168,16 @@ def test_families_of_short_peptides(answer_for, proteins):
 def test_six_sequences_can_show_two_subfamilies(answer_for, proteins):
     members = [m for root in proteins.family(2, 0.3) for m in proteins.family(3, 0.03, root)]
     assert answer_for(members).headline.partition.clusters.tolist() == [1, 1, 1, 2, 2, 2]
+
+
+def test_a_cut_among_identical_sequences_has_low_support(answer_for, proteins):
+    answer = answer_for(proteins.family(12, 0), k=3)
+    assert np.mean(list(answer.headline.cluster_support.values())) < 0.5
+
+
+def test_a_chance_match_with_many_copies_does_not_break_a_family(answer_for, proteins):
+    scores = scored(proteins.family(400, 0) + proteins.family(5))
+    square = squareform(scores.values)
+    square[400, :400] = square[:400, 400] = 26
+    coarse = answer_for(replace(scores, values=squareform(square))).levels["coarse"]
+    assert coarse.partition.clusters.tolist() == [1] * 400 + [2] * 5

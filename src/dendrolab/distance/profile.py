@@ -15,6 +15,8 @@ _SMALL_SET = 1000
 # rounding, so the result does not depend on how many threads the matrix product uses.
 _LENGTH = 4000.0
 _BLOCK = 512
+# Sequences with this share of each other's own evidence are copies, and so many of them count.
+_COPY, _MOST_COPIES = 0.9, 10
 
 
 def profile_distances(evidence: Evidence) -> Floats:
@@ -49,16 +51,26 @@ def _profiles(evidence: Evidence) -> Floats:
     signs = random.choice([-1.0, 1.0], size=(_FOLDS, items))
 
     profiles = np.empty((items, min(items, EXACT_UP_TO)), dtype=np.float32)
-    everyone, row = np.arange(items), np.empty(items)
+    everyone, row, votes = np.arange(items), np.empty(items), _votes(evidence)
     for item, profile in enumerate(profiles):
         read_row(evidence.pairs, items, everyone, item, row)
         row[item] = max(evidence.own[item], floor + 2)
-        weights = _saturate(np.maximum(row - floor, 0)) - background
+        weights = (_saturate(np.maximum(row - floor, 0)) - background) * votes
         if items > EXACT_UP_TO:
             profile[:] = np.bincount(columns.ravel(), (signs * weights).ravel(), EXACT_UP_TO)
         else:
             profile[:] = weights
     return profiles
+
+
+def _votes(evidence: Evidence) -> Floats:
+    """Each item's weight, so that a chance match with its many copies cannot outvote true ones."""
+    copies, needed = np.ones(len(evidence.own)), (_COPY * evidence.own).astype(np.float32)
+    for item, row in enumerate(rows_of(evidence.pairs, len(copies))):
+        alike = item + 1 + np.flatnonzero(row > np.maximum(needed[item], needed[item + 1 :]))
+        copies[item] += len(alike)
+        copies[alike] += 1
+    return np.sqrt(np.minimum(_MOST_COPIES / copies, 1))
 
 
 def _saturate(bits: Floats) -> Floats:

@@ -39,7 +39,8 @@ def cut_families(clades: Clades, evidence: Evidence, strictness: float = 1.0) ->
     across, _ = homology_sums(clades, evidence, clades.whole)
     cohesion = (2 * clades.side_totals(per_merge=across) / sizes**2).prod(axis=1)
     margin = _MARGIN * np.log(clades_left + 2) + _COHESION_MARGIN * cohesion
-    needed = _chance(evidence) + strictness * (margin + burden)
+    # Evidence is capped, so a demand above the cap would part even identical sequences.
+    needed = np.minimum(_chance(evidence) + strictness * (margin + burden), CERTAIN_BITS - 1)
     return clades.best_cut(across - needed * sizes.prod(axis=1), clades.whole)
 
 

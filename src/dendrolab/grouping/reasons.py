@@ -20,19 +20,18 @@ def explain_families(
     """How `outer` found the families, and `inner` the headline's `clusters` within them."""
     subject = "The related sequences" if any_unrelated else "The sequences"
     count = (np.bincount(families) > 1).sum()
-    found = f"{subject} are one family"
-    if count > 1:
-        found = f"{subject} form {count:,} families unrelated to each other (by {describe(outer)})"
-    if clusters.max() > families.max():
-        return f"{found}, which {describe(inner)} divides into {_count_groups(clusters)}."
+    is_divided = clusters.max() > families.max()
     if count <= 1:
-        return f"{found}, with no clear groups within it."
-    if inner == outer:
-        return f"{found}."
-    return f"{found}; within each, the tree is by {describe(inner)}."
+        if not is_divided:
+            return f"{subject} are one family, with no clear groups within it."
+        return f"{subject} are one family, which {describe(inner)} divides into {_count(clusters)}."
+    found = f"{subject} form {count:,} families, with no sign of kinship between them."
+    if is_divided:
+        return f"{found} Within them, {describe(inner)} finds {_count(clusters)} in all."
+    return f"{found} They were found by {describe(outer)}."
 
 
-def _count_groups(clusters: Ints) -> str:
+def _count(clusters: Ints) -> str:
     sizes = np.bincount(clusters)
     counts = {"group": (sizes > 1).sum(), "lone sequence": (sizes == 1).sum()}
     return " and ".join(

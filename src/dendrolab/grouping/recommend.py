@@ -75,9 +75,10 @@ def recommend(
         make_grouping(ids, *columns, min_size=min_size)
         for columns in zip(partitions, item_support, spreads, strict=True)
     ]
+    too_small = f" Clusters of fewer than {min_size:,} are left unassigned." if min_size > 1 else ""
     return Answer(
         method=proposal.method,
-        reason=proposal.reason,
+        reason=proposal.reason + too_small,
         has_groups=proposal.has_groups,
         headline=groupings[proposal.headline],
         headline_level=(*LEVELS, REQUESTED)[proposal.headline],

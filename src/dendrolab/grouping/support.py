@@ -13,7 +13,7 @@ from dendrolab.parallel import kernel, parallel_map
 # Each round deals the items into three parts and leaves out each in turn.
 _PARTS = 3
 # Thresholds are judgement calls too, so the repeats vary them by up to this factor either way.
-_LEEWAY = 2.5
+_LEEWAY = 3.0
 _SMALL_SET, _SMALL_SET_ROUNDS, _LARGE_SET_ROUNDS = 1000, 10, 4
 
 
@@ -57,8 +57,10 @@ def resample(found: Hierarchy, regroup: Regroup, *, seed: int, threads: int | No
             row[subset] = _companion_overlap(first[subset], second)
         return Support(items, _clade_overlap(clades, Clades(again.tree, subset)))
 
+    # A fresh order breaks ties afresh. Large sets keep theirs, which is far quicker to read.
+    reorder = random.permutation if count <= _SMALL_SET else np.asarray
     trials = [
-        (np.flatnonzero(deal != part), strictness)
+        (reorder(np.flatnonzero(deal != part)), strictness)
         for deal, strictness in zip(deals, _LEEWAY ** np.linspace(-1, 1, rounds), strict=True)
         for part in range(_PARTS)
     ]
