@@ -67,5 +67,6 @@ def _large(folder):
         "Job": "50,000 simulated cells, defaults",
         "dendrolab (s)": elapsed,
         "Peak memory (GiB)": peak,
+        "Clusters (of 10)": int(best["clusters"]),
         "Adjusted Rand index": float(best["ari.population"]),
     }

@@ -131,10 +131,7 @@ def test_16s_genes_get_no_fungal_name(calibrated):
 
 
 @pytest.mark.parametrize("name", ["unite10", "unite7", "rdp"])
-def test_calibrated_beats_sintax_at_the_lowest_rank_of_other_references(name, monkeypatch):
-    if name == "rdp":
-        # Long genes are slow to calibrate on, and fewer probes only make the test harder.
-        monkeypatch.setattr("dendrolab.taxonomy.probes.MOST_PROBES", 2000)
+def test_calibrated_beats_sintax_at_the_lowest_rank_of_other_references(name):
     indexed, truth = split(name)
     ours, sintax = (
         run_trials(indexed.reference, truth, {"full": truth.residues}, Options(method=method))[

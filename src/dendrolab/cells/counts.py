@@ -118,7 +118,8 @@ class Counts:
         """False for 10x's antibody tags and guides, and for tallies of unassigned reads."""
         kinds = self.genes.column(FEATURE_TYPE) or ("",) * len(self.genes)
         other = np.array([kind.endswith("Capture") or kind == "Peaks" for kind in kinds])
-        return ~(other | [name.lstrip("_") in _TALLIES for name in self.genes.ids])
+        tally = np.array([name.lstrip("_") in _TALLIES for name in self.genes.ids])
+        return np.asarray(~(other | tally))
 
     @property
     def symbols(self) -> tuple[str, ...]:

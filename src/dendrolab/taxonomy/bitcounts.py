@@ -35,7 +35,8 @@ def _add_bits(a: np.uint64, b: np.uint64, c: np.uint64) -> tuple[np.uint64, np.u
 def add_rows(rows: Bits, picks: Ints) -> Bits:
     """The planes that count, for each record, the picked rows that hold it.
 
-    The number of picks must be a multiple of `ROWS_AT_ONCE`.
+    The number of picks must be a multiple of `ROWS_AT_ONCE`. That many rows go through a tree of
+    adders into the planes of ones, twos and fours, which leaves one carry for the higher planes.
     """
     depth, width = int(np.log2(max(len(picks), ROWS_AT_ONCE))) + 1, rows.shape[1]
     planes = np.zeros((depth, width), dtype=np.uint64)
@@ -52,7 +53,7 @@ def add_rows(rows: Bits, picks: Ints) -> Bits:
             planes[1, at], four_eh = _add_bits(twos, two_ef, two_gh)
             planes[2, at], carry[at] = _add_bits(planes[2, at], four_ad, four_eh)
         for plane in range(3, depth):
-            if first + ROWS_AT_ONCE < 1 << plane:
+            if first + ROWS_AT_ONCE < 1 << plane:  # No count is this high yet.
                 break
             for at in range(width):
                 before = planes[plane, at]
@@ -64,6 +65,7 @@ def add_rows(rows: Bits, picks: Ints) -> Bits:
 @kernel
 def leaders(planes: Bits, allowed: Bits) -> tuple[int, Ints]:
     """The highest count among the allowed records, and the records that reach it."""
+    # From the highest bit down, a record stays in the lead unless another has a bit that it lacks.
     leading = allowed.copy()
     count = 0
     for plane in range(len(planes) - 1, -1, -1):
@@ -87,6 +89,7 @@ def _members(row: Bits) -> Ints:
     for at in range(len(row)):
         if row[at]:
             for bit in range(64):
+                # Each record is written, and kept only if its bit is set: no branch to mispredict.
                 records[found] = 64 * at + bit
                 found += row[at] >> np.uint64(bit) & np.uint64(1) != 0
     return records[:found]

@@ -43,8 +43,11 @@ class Evidence(NamedTuple):
 
 
 class _Words(NamedTuple):
-    """For each query: a bit for each hit that holds a word, its number of words, and how many
-    of them each hit holds."""
+    """The distinct words of each query, of which there are `counts[query]`.
+
+    `holders[query, word]` has a bit for each hit that holds the word, and `shared[query, hit]`
+    counts the words that a hit holds.
+    """
 
     holders: NDArray[np.uint32]
     counts: Ints
@@ -60,9 +63,11 @@ def gather_evidence(queries: Packed, indexed: Indexed, allowed: Bits | None = No
     by_score = (hits.scores[:, :1] - hits.scores) / DIFFERENCE_COST
     by_words = (words.shared.max(axis=1, keepdims=True) - words.shared) / _WORDS_PER_DIFFERENCE
     taxa = indexed.taxa[hits.records].transpose(2, 0, 1)
+    # Indexed by rank, query, hit and hit: whether the two hits are of one taxon.
     alike = (taxa[..., None] == taxa[..., None, :]) & found[:, None, :]
     weights = _weights((by_score + by_words) / 2, hits, found)
     support = (alike * weights[:, None, :]).sum(axis=3)
+    # The hit whose lineage has most support over all ranks; its own weight breaks a tie.
     chosen = np.arange(len(found)), (support.sum(axis=0) + weights / 1000).argmax(axis=1)
 
     remoteness = _remoteness(hits.records[chosen], hits.scores[chosen], queries, indexed.records)

@@ -1,4 +1,4 @@
-"""How to classify. `classify` checks these without pydantic, which it has no time to import."""
+"""How to classify: the options that the command and the flows share."""
 
 from dataclasses import dataclass
 
