@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, NonNegativeFloat, field_validator, model_validator
 
+from dendrolab.core.several import Several
 from dendrolab.errors import InputError, unknown_choice
 from dendrolab.settings import FlowSettings
 
@@ -23,13 +24,6 @@ MODULE_DEFAULTS: dict[str, object] = {
     "resolution": 0.8,
 }
 """Where the module's defaults differ from ours."""
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
-_Several = BeforeValidator(_listed), Field(min_length=1)
 
 
 class CellsSettings(FlowSettings):
@@ -60,12 +54,12 @@ class CellsSettings(FlowSettings):
     significativity: float = Field(default=0.05, gt=0, lt=1)
     score_threshold: float = Field(default=1e-5, ge=0, lt=1)
 
-    resolution: Annotated[tuple[Annotated[float, Field(ge=0)], ...], *_Several] = (
-        0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8,
-    )  # fmt: skip
-    k: Annotated[tuple[Annotated[int, Field(ge=2, le=1000)], ...], *_Several] = (30,)
+    resolution: Several[NonNegativeFloat] = Field(
+        default=(0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8), min_length=1
+    )
+    k: Several[Annotated[int, Field(ge=2, le=1000)]] = Field(default=(30,), min_length=1)
     k_scale: int = Field(default=25, ge=1)
-    algorithm: Annotated[tuple[str, ...], *_Several] = ("SLM",)
+    algorithm: Several[str] = Field(default=("SLM",), min_length=1)
     sparse: bool = False
 
     @classmethod

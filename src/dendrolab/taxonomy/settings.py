@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from dendrolab.core.several import Several
 from dendrolab.errors import InputError, unknown_choice
 from dendrolab.settings import FlowSettings
 from dendrolab.taxonomy.options import METHODS, Options
@@ -40,22 +41,22 @@ class ClassifySettings(FlowSettings):
 class CrossvalSettings(FlowSettings):
     """Each combination of `reference`, `test`, `reads` and `method` is one run."""
 
-    reference: tuple[Path, ...] = Field(min_length=1)
+    reference: Several[Path] = Field(min_length=1)
     taxonomy: Path | None = None
     ranks: str = ""
-    method: tuple[str, ...] = Field(default=METHODS, min_length=1)
-    test: tuple[Test, ...] = Field(
+    method: Several[str] = Field(default=METHODS, min_length=1)
+    test: Several[Test] = Field(
         default=("folds", "class", "order", "family", "genus"), min_length=1
     )
-    reads: tuple[Reads, ...] = Field(default=("full", "250bp"), min_length=1)
+    reads: Several[Reads] = Field(default=("full", "250bp"), min_length=1)
     folds: int = Field(default=10, ge=2, le=1000)
     removals: int = Field(default=3, ge=1)
     replacement: bool = False
 
-    @field_validator("reference", "method", "test", "reads", mode="before")
+    @field_validator("reference", "method", "test", "reads")
     @classmethod
-    def _each_once(cls, given: Any) -> Any:
-        return list(dict.fromkeys(map(str, given if isinstance(given, list | tuple) else [given])))
+    def _each_once(cls, given: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(dict.fromkeys(given))
 
     @model_validator(mode="after")
     def _choices_agree(self) -> Self:
