@@ -239,6 +239,7 @@ def test_a_step_is_found_in_a_workflow(tmp_path):
         ({}, "<a>{0}{0}</a>", "2 are here"),
         ({}, "<a>{}", "not well-formed"),
         ({"algorithm": "Walktrap"}, "{}", "unknown algorithm 'Walktrap'"),
+        ({"resolution": -1}, "{}", "resolution cannot be [^;]*$"),
         ({"proportion": 2}, "{}", "proportion cannot be"),
     ],
 )

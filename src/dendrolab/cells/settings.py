@@ -54,12 +54,10 @@ class CellsSettings(FlowSettings):
     significativity: float = Field(default=0.05, gt=0, lt=1)
     score_threshold: float = Field(default=1e-5, ge=0, lt=1)
 
-    resolution: Several[NonNegativeFloat] = Field(
-        default=(0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8), min_length=1
-    )
-    k: Several[Annotated[int, Field(ge=2, le=1000)]] = Field(default=(30,), min_length=1)
+    resolution: Several[NonNegativeFloat] = (0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
+    k: Several[Annotated[int, Field(ge=2, le=1000)]] = (30,)
     k_scale: int = Field(default=25, ge=1)
-    algorithm: Several[str] = Field(default=("SLM",), min_length=1)
+    algorithm: Several[str] = ("SLM",)
     sparse: bool = False
 
     @classmethod
@@ -92,6 +90,8 @@ class CellsSettings(FlowSettings):
     @field_validator("resolution", "k", "algorithm")
     @classmethod
     def _each_once(cls, values: tuple[Any, ...]) -> tuple[Any, ...]:
+        if not values:
+            raise ValueError("it needs at least one value")
         return tuple(dict.fromkeys(values))
 
     @model_validator(mode="after")

@@ -41,14 +41,12 @@ class ClassifySettings(FlowSettings):
 class CrossvalSettings(FlowSettings):
     """Each combination of `reference`, `test`, `reads` and `method` is one run."""
 
-    reference: Several[Path] = Field(min_length=1)
+    reference: Several[Path]
     taxonomy: Path | None = None
     ranks: str = ""
-    method: Several[str] = Field(default=METHODS, min_length=1)
-    test: Several[Test] = Field(
-        default=("folds", "class", "order", "family", "genus"), min_length=1
-    )
-    reads: Several[Reads] = Field(default=("full", "250bp"), min_length=1)
+    method: Several[str] = METHODS
+    test: Several[Test] = ("folds", "class", "order", "family", "genus")
+    reads: Several[Reads] = ("full", "250bp")
     folds: int = Field(default=10, ge=2, le=1000)
     removals: int = Field(default=3, ge=1)
     replacement: bool = False
@@ -56,6 +54,8 @@ class CrossvalSettings(FlowSettings):
     @field_validator("reference", "method", "test", "reads")
     @classmethod
     def _each_once(cls, given: tuple[Any, ...]) -> tuple[Any, ...]:
+        if not given:
+            raise ValueError("it needs at least one value")
         return tuple(dict.fromkeys(given))
 
     @model_validator(mode="after")
