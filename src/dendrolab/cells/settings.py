@@ -3,7 +3,14 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import ConfigDict, Field, NonNegativeFloat, field_validator, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from dendrolab.core.several import Several
 from dendrolab.errors import InputError, unknown_choice
@@ -89,9 +96,9 @@ class CellsSettings(FlowSettings):
 
     @field_validator("resolution", "k", "algorithm")
     @classmethod
-    def _each_once(cls, values: tuple[Any, ...]) -> tuple[Any, ...]:
+    def _each_once(cls, values: tuple[Any, ...], info: ValidationInfo) -> tuple[Any, ...]:
         if not values:
-            raise ValueError("it needs at least one value")
+            raise InputError(f"{info.field_name} needs at least one value")
         return tuple(dict.fromkeys(values))
 
     @model_validator(mode="after")

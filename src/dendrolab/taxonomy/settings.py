@@ -4,7 +4,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from dendrolab.core.several import Several
 from dendrolab.errors import InputError, unknown_choice
@@ -53,9 +53,9 @@ class CrossvalSettings(FlowSettings):
 
     @field_validator("reference", "method", "test", "reads")
     @classmethod
-    def _each_once(cls, given: tuple[Any, ...]) -> tuple[Any, ...]:
+    def _each_once(cls, given: tuple[Any, ...], info: ValidationInfo) -> tuple[Any, ...]:
         if not given:
-            raise ValueError("it needs at least one value")
+            raise InputError(f"{info.field_name} needs at least one value")
         return tuple(dict.fromkeys(given))
 
     @model_validator(mode="after")
