@@ -66,7 +66,7 @@ def sweep_one(
         # Results reach the disk first, so a store that fails now loses none.
         publish(settings.out / source.name, files, owner="sweep")
         with progress(f"{source.name}: logging"):
-            computation = {tags.COMPUTATION: cache_key(dataset, settings)}
+            computation = {tags.COMPUTATION: cache_key(dataset, series)}
             _log_methods(analysis, files, computation, settings)
             add(records.answer_record(analysis, files, drift).tagged(computation))
     return analysis, drift

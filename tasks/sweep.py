@@ -5,7 +5,8 @@ from dendrolab.align.tiles import align_tile as _align_tile
 from dendrolab.core.hits import Way
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
-from dendrolab.distance.features import feature_dissimilarity, prepare_features
+from dendrolab.distance.features import feature_dissimilarity
+from dendrolab.distance.preparation import prepare_features
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.distance.sequences import sequence_dissimilarity
 from dendrolab.grouping import representatives

@@ -43,8 +43,8 @@ def describe(error: BaseException) -> str:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, MemoryError):
         return "out of memory"
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+    return without_password(f"{type(error).__name__}: {error}".removesuffix(": "))
 
 
 def without_password(address: str) -> str:
-    return re.sub(r"(?<=://)[^/]*@", "", address)
+    return re.sub(r"(?<=://)[^/\s]*@", "", address)

@@ -4,9 +4,12 @@ Kernels release the GIL and are spread over plain threads. Numba's own `parallel
 its default backend aborts when two threads enter it, as Prefect's tasks do.
 """
 
+import hashlib
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 Item = TypeVar("Item")
@@ -21,7 +24,17 @@ def kernel(function: Function) -> Function:
     """Compile with numba on first use and keep the machine code on disk."""
     from numba import njit
 
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiled: Any = njit(cache=True, nogil=True, error_model="numpy")(function)
+    # Numba watches only a kernel's own file, so it would keep the old code of those it calls.
+    compiled._cache._cache_file._source_stamp = _digest_of_kernels()
+    return cast(Function, compiled)
+
+
+@cache
+def _digest_of_kernels() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*/*.py")))
+    compiled = (source for source in sources if b"@kernel" in source or b"numba" in source)
+    return hashlib.sha256(b"".join(compiled)).hexdigest()
 
 
 def thread_count(threads: int | None = None) -> int:

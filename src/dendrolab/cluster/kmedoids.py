@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dendrolab.cluster.rows import read_row
 from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.condensed import read_row
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.parallel import kernel
 

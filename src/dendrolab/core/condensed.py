@@ -61,3 +61,15 @@ def _take_pairs(
             if first != second:
                 taken[position] = values[pair_index(items, min(first, second), max(first, second))]
             position += 1
+
+
+@kernel
+def read_row(values: Floats, items: int, members: Ints, place: int, row: Floats) -> None:
+    """Fill `row` with the distances from `members[place]` to `members`, which must ascend."""
+    item = members[place]
+    for other in range(place):
+        row[other] = values[pair_index(items, members[other], item)]
+    row[place] = 0
+    start, later, rest = pair_index(items, item, 0), members[place + 1 :], row[place + 1 :]
+    for other in range(len(later)):
+        rest[other] = values[start + later[other]]

@@ -4,8 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from dendrolab.core.arrays import Floats
+import numpy as np
+
+from dendrolab.core.arrays import Floats, Mask
 from dendrolab.core.identifiers import check_ids
+from dendrolab.errors import InputError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,3 +29,9 @@ class Features:
     def take(self, chosen: Iterable[int]) -> Self:
         order = list(chosen)
         return replace(self, ids=tuple(self.ids[item] for item in order), values=self.values[order])
+
+    def refuse(self, bad: Mask, cause: str) -> None:
+        """Raise an error that names the first bad value, if there is one."""
+        if bad.any():
+            row, column = np.unravel_index(bad.argmax(), bad.shape)
+            raise InputError(f"the value of {self.columns[column]!r} for {self.ids[row]!r} {cause}")

@@ -1,7 +1,8 @@
 """The rule that every set of items follows: each has a name of its own."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 
 from dendrolab.errors import InputError, name_some
 
@@ -17,3 +18,8 @@ def check_ids(ids: Sequence[str], expected: int) -> None:
 def numbered_ids(count: int) -> tuple[str, ...]:
     """Names for items that came without any, counted from 1 as R does."""
     return tuple(str(number) for number in range(1, count + 1))
+
+
+def name_chosen(names: Sequence[str], chosen: Iterable[object]) -> str:
+    """The first few names that a mask picks, for a message."""
+    return name_some(map(repr, compress(names, chosen)))

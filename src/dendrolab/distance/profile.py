@@ -4,9 +4,9 @@ from math import log2
 
 import numpy as np
 
-from dendrolab.cluster.rows import read_row
 from dendrolab.core.arrays import Floats
-from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_EVIDENCE, Evidence, rows_of
+from dendrolab.core.condensed import read_row, rows_of
+from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_EVIDENCE, Evidence
 
 EXACT_UP_TO = 2048
 _FOLDS = 4

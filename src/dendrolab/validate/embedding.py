@@ -5,8 +5,8 @@ from threading import Lock
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dendrolab.cluster.rows import read_row
 from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.condensed import read_row
 from dendrolab.core.dissimilarity import Dissimilarity
 
 LANDMARKS = 400
