@@ -1,6 +1,5 @@
 """`dendrolab classify`. It starts no service, as that would take longer than most jobs."""
 
-import os
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, echo
 
 from dendrolab.cli.options import Force, Seed, Threads
+from dendrolab.runtime.imports import start_without_blas
 
 Taxonomy = Annotated[
     Path | None, Option(metavar="FILE", help="The reference's lineages, as a QIIME table.")
@@ -45,8 +45,7 @@ def command(
     force: Force = None,
 ) -> None:
     """Name each query's taxon, as far down as the reference can tell."""
-    # Nothing here uses BLAS threads, which spin for a fifth of a second when they start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    start_without_blas()
     from dendrolab.io.references import ReferenceFiles
     from dendrolab.runtime.cache import Cache
     from dendrolab.runtime.workspace import Workspace

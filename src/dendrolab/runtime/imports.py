@@ -1,8 +1,11 @@
 """Faster start-up."""
 
 import gc
+import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 
 @contextmanager
@@ -14,3 +17,15 @@ def collector_paused() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def start_without_blas() -> None:
+    """For a short command whose kernels do no linear algebra. Call it before importing NumPy."""
+    # BLAS threads spin for a fifth of a second when they start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba would import all of scipy.linalg just to learn whether it is there.
+    probed = "scipy.linalg.cython_blas"
+    if probed not in sys.modules:
+        sys.modules[probed] = None  # type: ignore[assignment]
+        import_module("numba.np.arraymath")
+        del sys.modules[probed]
