@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dendrolab.core.arrays import Floats
-from dendrolab.core.condensed import pair_count, pair_index
+from dendrolab.core.condensed import pair_count, pair_index, rows_of
 from dendrolab.core.scores import Scores
 from dendrolab.distance.composition import Composition
 from dendrolab.parallel import kernel
@@ -117,8 +117,3 @@ def _subtract(bits: Floats, chance: Floats) -> None:
     for item, row in enumerate(rows_of(bits, len(chance))):
         row -= chance[item] + chance[item + 1 :]
     np.maximum(bits, 0, out=bits)
-
-
-def rows_of(values: Floats, items: int) -> list[Floats]:
-    """Writable views of a condensed matrix: for each item, its pairs with the later items."""
-    return np.split(values, np.cumsum(np.arange(items - 1, 0, -1)))

@@ -6,9 +6,10 @@ from contextlib import nullcontext
 import numpy as np
 
 from dendrolab.core.arrays import Floats
+from dendrolab.core.condensed import rows_of
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.scores import Scores
-from dendrolab.distance.evidence import CHANCE_LIMIT, own_scores, rows_of, weigh_evidence
+from dendrolab.distance.evidence import CHANCE_LIMIT, own_scores, weigh_evidence
 from dendrolab.distance.profile import EXACT_UP_TO, profile_distances
 from dendrolab.errors import unknown_choice
 

@@ -34,12 +34,15 @@ class _Ladder:
     outer: Recipe
     inner: Recipe
 
-    def climb(
-        self, tree: Tree, items: Ints, splits: Sequence[Split], strictness: float = 1.0
-    ) -> Hierarchy:
-        """The families in `tree`, the outer method's for `items`, and a partition per split."""
+    def families(self, tree: Tree, items: Ints, strictness: float) -> Ints:
+        """The families in `tree`, the outer method's for `items`."""
         clades = Clades(tree, items)
-        families = clades.clusters(cut_families(clades, self.evidence, strictness))
+        return clades.clusters(cut_families(clades, self.evidence, strictness))
+
+    def climb(
+        self, tree: Tree, items: Ints, families: Ints, splits: Sequence[Split], strictness: float
+    ) -> Hierarchy:
+        """The `families` of that tree, and a partition per split."""
         if self.inner.method != self.outer.method:
             joins = Merges.of(tree, np.arange(len(items))).between(families)
             tree = self.inner.build_within(items, families, joins)
@@ -82,12 +85,11 @@ def _no_groups(recipe: Recipe, tree: Tree, related: Ints, reason: str) -> Propos
 
 
 def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Proposal:
-    clades = Clades(outer_tree, items)
-    families = clades.clusters(cut_families(clades, ladder.evidence))
+    families = ladder.families(outer_tree, items, 1.0)
     largest = items[families == np.bincount(families).argmax()]
     is_one = len(largest) >= _DOMINANT * len(items)
     splits = levels.FOR_ONE if is_one else levels.FOR_SEVERAL
-    tree, partitions = ladder.climb(outer_tree, items, splits)
+    tree, partitions = ladder.climb(outer_tree, items, families, splits, 1.0)
     widths = silhouette_table(ladder.inner.d.take(items.tolist()), partitions).mean(axis=1)
     if is_one:
         is_divided = shows_groups(ladder.inner.d, largest, seed=seed)
@@ -97,7 +99,10 @@ def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Propos
         rungs, best = levels.of_several_families(partitions, widths, merits)
 
     def regroup(part: Ints, strictness: float) -> Hierarchy:
-        again = ladder.climb(ladder.outer.build(items[part]), items[part], splits, strictness)
+        some = items[part]
+        rebuilt = ladder.outer.build(some)
+        found = ladder.families(rebuilt, some, strictness)
+        again = ladder.climb(rebuilt, some, found, splits, strictness)
         return Hierarchy(again.tree, again.partitions[rungs])
 
     clusters, outer, inner = partitions[best], ladder.outer.method, ladder.inner.method

@@ -3,7 +3,8 @@
 import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints, Mask
-from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_EVIDENCE, Evidence, rows_of
+from dendrolab.core.condensed import rows_of
+from dendrolab.distance.evidence import CERTAIN_BITS, CHANCE_EVIDENCE, Evidence
 from dendrolab.grouping.clades import Clades
 
 # The share of unrelated sequences that may pass for related.
@@ -51,6 +52,8 @@ def find_unrelated(clades: Clades, evidence: Evidence) -> Mask:
     matched = best > significant_bits(items - 1)
     # Among many sequences a few match by chance, but seldom any as well as this.
     certain = best > significant_bits(items * (items - 1) / 2)
+    if certain.all():
+        return np.zeros(items, dtype=np.bool_)
     if not certain.any() and matched.sum() <= 4 * FALSE_RELATIVES * items + 2:
         return np.ones(items, dtype=np.bool_)
 
