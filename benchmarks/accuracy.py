@@ -10,7 +10,10 @@ the same answer sooner. Every method gets the same exact bit scores.
   under 0.5. The table gives the mean support of each kind, and their number.
 """
 
+import gzip
+import re
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +24,13 @@ from dendrolab.align.all_pairs import score_all
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.sequences import Sequences
-from dendrolab.distance.features import feature_dissimilarity, prepare_features
+from dendrolab.distance.features import feature_dissimilarity
+from dendrolab.distance.preparation import prepare_features
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.grouping.extension import extend_answer
 from dendrolab.grouping.recommend import recommend
 from dendrolab.grouping.representatives import choose_representatives
+from dendrolab.grouping.structure import shows_groups
 from dendrolab.io.inputs import read_dataset
 from dendrolab.results import Method
 from dendrolab.validate.agreement import adjusted_rand, f_measure, with_singletons
@@ -35,6 +40,8 @@ RECOMMENDED = (Method("profile", "hclust", "average"), Method("evidence", "hclus
 STUDY = Method("study", "hclust", "ward.D2")
 SETS = ("scop95_507", "scop95_511", "hyddb", "abc", "globins", "sfld_amidohydrolases", "scop40")
 DRAWS = 10
+# No threshold was chosen on the draws that this seed gives. Develop on another.
+HELD_OUT_SEED = 31415
 
 
 def load(name):
@@ -125,33 +132,70 @@ def best_f1(truth, members):
     return (2 * np.bincount(truth[members], minlength=len(sizes)) / (sizes + len(members))).max()
 
 
-def drawn_row(title, scores, truth, draw):
-    """The mean over seeded subsets."""
-    random = np.random.default_rng(2024)
+def drawn_row(title, data, truth, draw):
+    """The mean over seeded subsets of scores or sequences."""
+    random = np.random.default_rng(HELD_OUT_SEED)
     rows = []
     for _ in range(DRAWS):
-        items = np.sort(draw(random))
-        rows.append(both_f(answer_for(scores.take(items.tolist())), truth[items]))
+        items = np.sort(draw(truth, random))
+        part = data.take(items.tolist())
+        scores = score_all(part) if isinstance(part, Sequences) else part
+        rows.append(both_f(answer_for(scores), np.unique(truth[items], return_inverse=True)[1]))
     return {"Set": title, **{key: np.mean([row[key] for row in rows]) for key in rows[0]}}
 
 
+def some_classes(truth, random, *, count, smallest, most=None):
+    chosen = random.choice(np.flatnonzero(np.bincount(truth) >= smallest), count, replace=False)
+    return np.concatenate([random.permutation(np.flatnonzero(truth == c))[:most] for c in chosen])
+
+
+def some_items(truth, random):
+    return random.choice(len(truth), 400, replace=False)
+
+
+def marker_genes(name):
+    """The reference sequences that have a family and a genus, and those labels."""
+    text = gzip.decompress(public_data(f"taxonomy/{name}.sintax.fasta.gz").read_bytes()).decode()
+    records = re.findall(r",f:([^,]+),g:([^,;\n]+).*\n([^>]+)", text)
+    families, genera, bases = zip(*records, strict=True)
+    residues = tuple(re.sub("[^ACGT]", "N", "".join(lines.upper().split())) for lines in bases)
+    truths = {"family": families, "genus": genera}
+    return Sequences(numbered_ids(len(residues)), residues, "dna"), {
+        level: np.unique(names, return_inverse=True)[1] for level, names in truths.items()
+    }
+
+
 def drawn_rows(known):
-    scores, truths = known["scop40"]
-    truth = truths["superfamily"]
-    for count, smallest in ((6, 20), (30, 5)):
-        eligible = np.flatnonzero(np.bincount(truth) >= smallest)
-
-        def superfamilies(random, eligible=eligible, count=count):
-            return np.flatnonzero(np.isin(truth, random.choice(eligible, count, replace=False)))
-
-        yield drawn_row(f"{count} superfamilies of scop40", scores, truth, superfamilies)
+    known = {**known, "16S": marker_genes("rdp16_16s"), "ITS": marker_genes("warcup2_its")}
+    for name, level, count, smallest, most in (
+        ("scop40", "superfamily", 6, 20, None),
+        ("scop40", "superfamily", 30, 5, None),
+        ("scop40", "superfamily", 4, 6, 6),
+        ("hyddb", "subgroup", 4, 6, 6),
+        ("16S", "family", 6, 15, 15),
+        ("16S", "genus", 12, 5, 8),
+        ("ITS", "family", 6, 15, 15),
+        ("ITS", "genus", 12, 5, 8),
+    ):
+        title = f"{name}, {level}: {count} classes" + (f" of up to {most}" if most else "")
+        draw = partial(some_classes, count=count, smallest=smallest, most=most)
+        yield drawn_row(title, known[name][0], known[name][1][level], draw)
     for name, level in (("hyddb", "group"), ("hyddb", "subgroup"), ("pfam50k", "family")):
         scores, truths = known[name]
+        yield drawn_row(f"400 of {name}, {level}", scores, truths[level], some_items)
 
-        def some(random, scores=scores):
-            return random.choice(len(scores), 400, replace=False)
 
-        yield drawn_row(f"400 of {name}, {level}", scores, truths[level], some)
+def cloud_rows():
+    """How often simulated tables are said to have groups; only the last kind has any."""
+    random = np.random.default_rng(HELD_OUT_SEED)
+
+    def two_groups(size):
+        return random.normal(size=size) + np.outer(np.arange(size[0]) % 2, np.eye(size[1])[0] * 8)
+
+    shapes = [(12, 2), (30, 5), (100, 3), (100, 30), (500, 10)] * 20
+    for draw in (random.normal, random.uniform, random.exponential, random.lognormal, two_groups):
+        found = [shows_groups(draw(size=shape), np.arange(shape[0]), seed=0) for shape in shapes]
+        yield {"Tables": draw.__name__, "With groups": f"{sum(found)} of {len(found)}"}
 
 
 def feature_rows():
@@ -204,6 +248,7 @@ def measure():
     known["pfam50k"] = score_all(pfam.take(part)), {"family": truths["family"][part]}
     yield from drawn_rows(known)
     yield from feature_rows()
+    yield from cloud_rows()
 
     for name, level, step in (
         ("pfam50k", "family", 1),
