@@ -81,9 +81,10 @@ def feature_dissimilarity(
     )
     notes = []
     if chosen.profile and points[:, -1].any():
+        flat = name_chosen(features.ids, points[:, -1] > 0)
         notes.append(
             f"The {metric} distance is undefined for items whose values do not vary, so these are "
-            f"at 1 from the others and 0 from each other: {name_chosen(features.ids, points[:, -1] > 0)}."
+            f"at 1 from the others and 0 from each other: {flat}."
         )
     return Dissimilarity(features.ids, values, tuple(notes))
 
