@@ -6,7 +6,7 @@ from functools import partial
 
 from dendrolab.core.dataset import Dataset
 from dendrolab.core.outcome import Outcome
-from dendrolab.core.record import Files, Record
+from dendrolab.core.record import Files
 from dendrolab.errors import ServiceError, describe
 from dendrolab.flows.analysis import analyse
 from dendrolab.io.tables import tsv_rows
@@ -52,15 +52,15 @@ def sweep_one(
     series = {tags.SERIES: records.series_of(source, settings)}
     previous = next(finished_runs(tracker.store, tracker.experiment_id, series), None)
     before = logged_clusters(tracker.store, previous) if previous else None
-    with tracker.running(records.opening_record(source, settings)) as add:
+    link = {tags.PREVIOUS: previous.info.run_id} if previous else {}
+    with tracker.running(records.opening_record(source, settings).tagged(link)) as add:
         dataset = read()
         analysis, drift = analyse(dataset, settings), None
         analysis = replace(analysis, notes=(*analysis.notes, *unused_settings(analysis, settings)))
-        if previous and before:
+        if before:
             analysis = replace(analysis, answer=carry_numbers_over(analysis.answer, before))
             after = clusters_of(analysis.answer.headline.partition)
             drift = measure_drift(before[HEADLINE], after)
-            add(Record(source.name, tags={tags.PREVIOUS: previous.info.run_id}))
         with progress(f"{source.name}: drawing"):
             files = tasks.draw(analysis) | ({"drift.tsv": tsv_rows(drift.rows())} if drift else {})
         # Results reach the disk first, so a store that fails now loses none.
