@@ -92,7 +92,7 @@ def _analyse_all(
         answer,
         dissimilarities[answer.method.metric],
         agreement_matrix([fit.partition for fit in fits]),
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(dict.fromkeys([*notes, *plan.notes_on_missing(fits)])),
     )
 
 
@@ -154,6 +154,7 @@ def _fit(
             seed=settings.seed,
             start=settings.kmeans_start,
             max_iterations=settings.max_iterations,
+            give_up=not settings.algorithm,
             threads=settings.threads,
         )
         for metric, methods in plan.methods.items()

@@ -30,6 +30,7 @@ class Problem:
     restarts: int = 1
     start: Start = KMEANS_STARTS[0]
     max_iterations: int = DEFAULT_MAX_ITERATIONS
+    give_up: bool = False
 
 
 def _kmeans(problem: Problem, _: str) -> Ints:
@@ -70,7 +71,7 @@ def _kmedoids(problem: Problem, _: str) -> Ints:
 ALGORITHM_FUNCTIONS: dict[str, Callable[[Problem, str], Tree | Ints]] = {
     "hclust": lambda problem, linkage: hclust(problem.d, linkage),
     "agnes": lambda problem, linkage: agnes(problem.d, linkage),
-    "diana": lambda problem, _: diana(problem.d),
+    "diana": lambda problem, _: diana(problem.d, give_up=problem.give_up),
     "kmeans": _kmeans,
     "kmedoids": _kmedoids,
 }

@@ -12,6 +12,7 @@ from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.condensed import pair_index, read_row
 from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
+from dendrolab.errors import TooLargeError
 from dendrolab.parallel import kernel
 
 # A bound on the rounding error that each term adds to a sum, relative to the sum.
@@ -21,27 +22,40 @@ _SHRINKAGE = 1e-3
 # Adding up every tied item again would be cubic. These bound the work; up to 512 items, all are.
 _RECOUNT_TERMS = 512**3
 _FEWEST_RECOUNTS = 8
+# Most trees read each distance a few times. Below a second's work, none is worth giving up.
+_MOST_READS_EACH, _QUICK_READS = 12, 200_000_000
 
 
-def diana(d: Dissimilarity | ArrayLike) -> Tree:
+class CubicWorkError(TooLargeError):
+    """The splinter groups keep taking nearly all items, so the tree needs cubic time."""
+
+
+def diana(d: Dissimilarity | ArrayLike, *, give_up: bool = False) -> Tree:
     """Split clusters until only items are left; a split's height is the cluster's diameter.
 
     The item farthest from the others starts a splinter group, and items follow it while they are
     on average nearer to it than to the rest. `d` is a `Dissimilarity` or a condensed array, and is
-    neither changed nor copied. Time is about quadratic.
+    neither changed nor copied. Time is about quadratic, unless split after split moves nearly all
+    items; with `give_up`, that raises `CubicWorkError`.
 
     >>> diana([1, 2, 3]).heights.tolist()
     [1.0, 3.0]
     """
     d = as_dissimilarity(d)
-    order, diameters = _divide(d.values, len(d))
+    budget = max(_MOST_READS_EACH * len(d) ** 2, _QUICK_READS) if give_up else np.inf
+    order, diameters = _divide(d.values, len(d), float(budget))
+    if not len(order):
+        raise CubicWorkError("diana would take cubic time")
     # Where diameters tie, R joins neighbours from right to left, whichever split came first.
     return Tree.from_joins(d.ids, order, diameters, -np.arange(len(diameters)))
 
 
 @kernel
-def _divide(values: Floats, items: int) -> tuple[Ints, Floats]:
-    """The items in a row, and the diameter of the cluster that was split after each."""
+def _divide(values: Floats, items: int, budget: float) -> tuple[Ints, Floats]:
+    """The items in a row, and the diameter of the cluster that was split after each.
+
+    The row is empty if that takes more than `budget` reads of a distance.
+    """
     order = np.arange(items)
     totals = np.zeros(items)
     diameters = np.zeros(items - 1)
@@ -58,6 +72,9 @@ def _divide(values: Floats, items: int) -> tuple[Ints, Floats]:
             scales[cluster] = _add_up(values, items, members, sums)
         error = scales[cluster] * items * _ROUNDING
         moved, reach = _splinter(values, items, members, sums, error)
+        budget -= moved.sum() * len(members)
+        if budget < 0:
+            return order[:0], diameters
         middle = start + _regroup(members, sums, moved)
         clusters[cluster, 3], diameters[middle - 1] = middle - 1, reach
         for low, high, is_splinter in ((start, middle, moved[0]), (middle, stop, not moved[0])):

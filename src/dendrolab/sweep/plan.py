@@ -1,6 +1,8 @@
 """Which methods a sweep tries on a data set, and whether the job fits."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from statistics import median
 
 from dendrolab.cluster import names
@@ -14,7 +16,7 @@ from dendrolab.distance.scores import SCORE_METRICS
 from dendrolab.distance.sequences import SEQUENCE_METRICS
 from dendrolab.errors import InputError
 from dendrolab.io.limits import check_memory
-from dendrolab.results import Method
+from dendrolab.results import Fit, Method
 from dendrolab.sweep.settings import SweepSettings
 
 GIVEN = "given"
@@ -48,6 +50,15 @@ class Plan:
     @property
     def needs_scores(self) -> bool:
         return any(metric in SCORE_METRICS for metric in self.methods)
+
+    def notes_on_missing(self, fits: Iterable[Fit]) -> list[str]:
+        fitted = {fit.method for fit in fits}
+        return [
+            f"{method.name} was left out, as it would take cubic time on these distances; "
+            f"--algorithm {method.algorithm} builds it regardless."
+            for method in chain(*self.methods.values())
+            if method not in fitted
+        ]
 
 
 def plan_sweep(data: Data, settings: SweepSettings) -> Plan:

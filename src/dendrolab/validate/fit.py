@@ -7,6 +7,7 @@ from math import nan
 import numpy as np
 
 from dendrolab.cluster.algorithms import Problem, Start, solve
+from dendrolab.cluster.divisive import CubicWorkError
 from dendrolab.cluster.names import (
     DEFAULT_MAX_ITERATIONS,
     DEFAULT_MAX_K,
@@ -45,6 +46,7 @@ def fit_methods(
     seed: int = 0,
     start: Start = KMEANS_STARTS[0],
     max_iterations: int = DEFAULT_MAX_ITERATIONS,
+    give_up: bool = False,
     threads: int | None = None,
 ) -> list[Fit]:
     """Cluster `d` by each method of one metric, draw curves up to `max_k`, and choose a partition.
@@ -52,6 +54,7 @@ def fit_methods(
     The partition has `k` clusters, or is a tree's cut at `height`, or else has the best mean
     silhouette. `features` are the rows that `d` came from, if any. The gap's `references` are
     clustered once for all methods. `start` is for k-means, where naming items also sets k.
+    With `give_up`, a tree that would take cubic time is left out.
 
     Raises:
         InputError: for an unknown method, an impossible k, or k-means without features.
@@ -69,11 +72,15 @@ def fit_methods(
         max_iterations,
     )
     gap = gap_reference(problem, methods, references=references, threads=threads)
-    return parallel_map(
-        lambda method: _fit(problem, method, gap, requested[method], height),
-        methods,
-        threads=min(thread_count(threads), max(1, _PAIRS_AT_ONCE // len(d.values))),
-    )
+
+    def fit(method: Method) -> Fit | None:
+        try:
+            return _fit(replace(problem, give_up=give_up), method, gap, requested[method], height)
+        except CubicWorkError:
+            return None
+
+    at_once = min(thread_count(threads), max(1, _PAIRS_AT_ONCE // len(d.values)))
+    return [fitted for fitted in parallel_map(fit, methods, threads=at_once) if fitted]
 
 
 def _fit(
