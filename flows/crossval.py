@@ -7,12 +7,14 @@ from pathlib import Path
 from dendrolab.core.outcome import Outcome
 from dendrolab.errors import InputError
 from dendrolab.io.references import ReferenceFiles
+from dendrolab.io.text import stem_of
 from dendrolab.report.taxonomy import crossval_records, crossval_sections
 from dendrolab.runtime.fingerprint import content_digest
 from dendrolab.runtime.flow import log_records, tracked_flow
 from dendrolab.runtime.outputs import publish
 from dendrolab.runtime.terminal import progress
 from dendrolab.tasks import crossval as tasks
+from dendrolab.tasks.decorators import gather
 from dendrolab.taxonomy.crossval import Case, Trial, pool
 from dendrolab.taxonomy.options import Options
 from dendrolab.taxonomy.reference import Reference
@@ -43,7 +45,7 @@ def crossval_flow(settings: CrossvalSettings) -> Outcome:
 
 
 def _by_name(paths: tuple[Path, ...]) -> dict[str, Path]:
-    short = {Path(path.name.removesuffix(".gz")).stem: path for path in paths}
+    short = {stem_of(path): path for path in paths}
     return short if len(short) == len(paths) else {str(path): path for path in paths}
 
 
@@ -61,11 +63,11 @@ def _sweep(name: str, reference: Reference, settings: CrossvalSettings) -> dict[
         for method in settings.method:
             options = Options(method=method, seed=settings.seed)
             pending.append((test, method, tasks.run_trials.submit(training, truth, asked, options)))
-    folds = defaultdict(list)
     with progress(f"Cross-validating {name}") as advance:
-        for done, (test, method, task) in enumerate(pending, 1):
-            for reads, trial in task.result().items():
-                folds[Case(name, test, reads, method)].append(trial)
-            advance(done, len(pending))
+        results = gather([task for _, _, task in pending], advance)
+    folds = defaultdict(list)
+    for (test, method, _), trials in zip(pending, results, strict=True):
+        for reads, trial in trials.items():
+            folds[Case(name, test, reads, method)].append(trial)
     cases = map(Case._make, product([name], settings.test, settings.reads, settings.method))
     return {case: pool(folds[case]) for case in cases if case in folds}

@@ -88,6 +88,11 @@ class Answer:
     node_support: Floats
     unrelated: Mask
 
+    @property
+    def groupings(self) -> dict[str, Grouping]:
+        """The three levels, and the requested cut if there is one."""
+        return {**self.levels, self.headline_level: self.headline}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Analysis:

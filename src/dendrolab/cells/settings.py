@@ -7,12 +7,11 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeFloat,
-    ValidationInfo,
     field_validator,
     model_validator,
 )
 
-from dendrolab.core.several import Several
+from dendrolab.core.several import Several, each_once
 from dendrolab.errors import InputError, unknown_choice
 from dendrolab.settings import FlowSettings
 
@@ -94,12 +93,7 @@ class CellsSettings(FlowSettings):
                 raise unknown_choice("algorithm", name, ALGORITHM_NAMES)
         return tuple(known[name.lower()] for name in names)
 
-    @field_validator("resolution", "k", "algorithm")
-    @classmethod
-    def _each_once(cls, values: tuple[Any, ...], info: ValidationInfo) -> tuple[Any, ...]:
-        if not values:
-            raise InputError(f"{info.field_name} needs at least one value")
-        return tuple(dict.fromkeys(values))
+    _each_once = field_validator("resolution", "k", "algorithm")(each_once)
 
     @model_validator(mode="after")
     def _means_in_order(self) -> "CellsSettings":

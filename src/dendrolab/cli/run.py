@@ -10,8 +10,8 @@ from dendrolab.cli.launch import launch, launch_experiment
 from dendrolab.errors import InputError
 
 
-def _repeatable(text: str, metavar: str = "NAME") -> Any:
-    return Option(metavar=metavar, help=f"{text} Repeat to widen the sweep.")
+def _repeatable(text: str) -> Any:
+    return Option(metavar="NAME", help=f"{text} Repeat to widen the sweep.")
 
 
 def _number(text: str) -> Any:

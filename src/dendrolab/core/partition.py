@@ -32,3 +32,7 @@ class Partition:
     @property
     def k(self) -> int:
         return len(self.numbers)
+
+    @property
+    def unassigned(self) -> int:
+        return int((self.clusters == UNASSIGNED).sum())

@@ -9,14 +9,13 @@ from dendrolab.core.arrays import Floats
 from dendrolab.core.condensed import rows_of
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.scores import Scores
+from dendrolab.distance.comparison import Measured
 from dendrolab.distance.evidence import CHANCE_LIMIT, own_scores, weigh_evidence
 from dendrolab.distance.profile import EXACT_UP_TO, profile_distances
 from dendrolab.errors import unknown_choice
 
-Distances = tuple[Floats, tuple[str, ...]]
 
-
-def _study(scores: Scores) -> Distances:
+def _study(scores: Scores) -> Measured:
     """1 - score / the largest score between two different items."""
     largest = float(scores.values.max(initial=0))
     notes: tuple[str, ...] = ()
@@ -35,19 +34,19 @@ def _best_is_chance(scores: Scores, largest: float) -> bool:
     return bool(largest < searched + CHANCE_LIMIT)
 
 
-def _self(scores: Scores) -> Distances:
+def _self(scores: Scores) -> Measured:
     """1 - score / the geometric mean of the two self scores."""
     return _normalise(scores.values.astype(np.float32), own_scores(scores), scores), ()
 
 
-def _evidence(scores: Scores) -> Distances:
+def _evidence(scores: Scores) -> Measured:
     """As "self", on log(1 + bits above chance), which tells remote relatives from strangers."""
     evidence = weigh_evidence(scores)
     weights = np.log1p(evidence.pairs, out=evidence.pairs)
     return _normalise(weights, np.log1p(evidence.own), scores), evidence.notes
 
 
-def _profile(scores: Scores) -> Distances:
+def _profile(scores: Scores) -> Measured:
     """The cosine distance between two items' evidence against every item."""
     evidence = weigh_evidence(scores)
     notes = evidence.notes
@@ -73,7 +72,7 @@ def _join_identical(distances: Floats, scores: Scores) -> Floats:
     return distances
 
 
-SCORE_METRICS: dict[str, Callable[[Scores], Distances]] = {
+SCORE_METRICS: dict[str, Callable[[Scores], Measured]] = {
     "study": _study,
     "self": _self,
     "profile": _profile,

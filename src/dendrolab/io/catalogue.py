@@ -1,6 +1,5 @@
 """Data sets known by name: bundled, found in `DENDROLAB_DATA`, or downloaded once."""
 
-import hashlib
 import os
 import re
 import tomllib
@@ -16,6 +15,7 @@ from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError, name_some, unknown_choice
 from dendrolab.io.fasta import IdStyle
 from dendrolab.io.labels import match_labels, read_labels
+from dendrolab.io.text import sha256_of
 
 DATA_VARIABLE = "DENDROLAB_DATA"
 PACKAGE_DATA = Path(data.__file__).parent
@@ -103,11 +103,7 @@ def _check_folder(folder: Path, files: dict[str, dict[str, str]]) -> None:
             f"{DATA_VARIABLE} names {folder}, which lacks these files; put them there, or unset "
             f"{DATA_VARIABLE} to download them:{_needed(missing)}"
         )
-    changed = [
-        name
-        for name, file in files.items()
-        if hashlib.sha256((folder / name).read_bytes()).hexdigest() != file["sha256"]
-    ]
+    changed = [name for name, file in files.items() if sha256_of(folder / name) != file["sha256"]]
     if changed:
         raise InputError(
             f"{folder}: the SHA-256 of {name_some(changed)} is not the catalogue's; "

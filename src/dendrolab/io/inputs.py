@@ -1,6 +1,5 @@
 """Any input of a sweep, recognised from its content."""
 
-import hashlib
 import re
 from collections.abc import Collection
 from dataclasses import replace
@@ -20,7 +19,7 @@ from dendrolab.io.hits import looks_like_hits, names_a_score, read_hits
 from dendrolab.io.labels import match_labels, read_labels
 from dendrolab.io.sheets import is_workbook
 from dendrolab.io.tables import Table, read_table
-from dendrolab.io.text import FilePath, open_text
+from dendrolab.io.text import FilePath, open_text, sha256_of, stem_of
 
 _SEQUENCE_SUFFIX = re.compile(r"\.(?:fa|faa|fas|fasta|fna|ffn|fq|fastq|pep)(?:\.gz)?$", re.I)
 _SKIPPED = re.compile(r"\s*(?:#|;[^;]*$|$)")
@@ -68,10 +67,8 @@ def read_dataset(
         data = replace(data, notes=(*data.notes, *notes))
     elif entry and isinstance(data, Sequences):
         known = catalogue.labels_of(entry, data)
-    with path.open("rb") as handle:
-        digest = hashlib.file_digest(handle, "sha256").hexdigest()
-    name = str(source) if entry else Path(path.name.removesuffix(".gz")).stem
-    return Dataset(name, data, str(path), digest, known)
+    name = str(source) if entry else stem_of(path)
+    return Dataset(name, data, str(path), sha256_of(path), known)
 
 
 def read_input(

@@ -1,6 +1,7 @@
 """The one place that opens text files: UTF-8, plain or gzipped, with any line ending."""
 
 import gzip
+import hashlib
 import io
 import zlib
 from collections.abc import Iterator
@@ -44,6 +45,16 @@ def open_text(path: FilePath) -> Iterator[TextIO]:
             ) from None
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise InputError(f"{path}: the gzip data are damaged or cut short ({error})") from None
+
+
+def stem_of(path: Path) -> str:
+    """The file's name without its ending, or its two endings if it is gzipped."""
+    return Path(path.name.removesuffix(".gz")).stem
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as handle:
+        return hashlib.file_digest(handle, "sha256").hexdigest()
 
 
 def excerpt(text: str, most: int = 40) -> str:

@@ -70,7 +70,7 @@ class Level:
 
     @property
     def unassigned(self) -> int:
-        return int((self.partition.clusters == UNASSIGNED).sum())
+        return self.partition.unassigned
 
 
 def descriptions_of(dataset: Dataset) -> list[str]:
@@ -85,7 +85,6 @@ def describe_levels(analysis: Analysis, descriptions: list[str]) -> dict[str, Le
     """The coarse, medium and fine levels by name, and the requested cut if there is one."""
     answer = analysis.answer
     vocabulary = Vocabulary(answer.tree.ids, descriptions)
-    groupings = {**answer.levels, answer.headline_level: answer.headline}
     return {
         name: Level(
             name,
@@ -93,7 +92,7 @@ def describe_levels(analysis: Analysis, descriptions: list[str]) -> dict[str, Le
             _describe_clusters(analysis, grouping, vocabulary),
             agreement_with_labels(grouping.partition, analysis.dataset.labels),
         )
-        for name, grouping in groupings.items()
+        for name, grouping in answer.groupings.items()
     }
 
 

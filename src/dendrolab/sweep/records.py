@@ -98,10 +98,8 @@ def fit_record(fit: Fit, analysis: Analysis, files: Files, settings: SweepSettin
 
 def section(analysis: Analysis, folder: Path, drift: Drift | None) -> Section:
     answer, data = analysis.answer, analysis.dataset.data
-    levels = {**answer.levels, answer.headline_level: answer.headline}
-    left_out = {
-        name: int((level.partition.clusters == UNASSIGNED).sum()) for name, level in levels.items()
-    }
+    levels = answer.groupings
+    left_out = {name: level.partition.unassigned for name, level in levels.items()}
     table: list[dict[str, object]] = [
         {
             "level": f"{name} (headline)" if name == answer.headline_level else name,
@@ -128,7 +126,8 @@ def section(analysis: Analysis, folder: Path, drift: Drift | None) -> Section:
 def _params(name: str, settings: SweepSettings) -> dict[str, object]:
     """The seed, and the settings that differ from their defaults."""
     changed = settings.model_dump(mode="json", exclude_defaults=True, exclude=_SWEPT | {"kind"})
-    relevant = {key: changed[key] for key in changed if key in settings.method_settings()}
+    of_method = settings.method_settings()
+    relevant = {key: changed[key] for key in changed if key in of_method}
     return {"dataset": name, "seed": settings.seed, **relevant}
 
 

@@ -10,6 +10,7 @@ from dendrolab.core.features import Features
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
 from dendrolab.io.inputs import read_dataset
+from dendrolab.io.text import stem_of
 from dendrolab.sweep.settings import SweepSettings
 
 
@@ -46,7 +47,7 @@ def _matches(path: Path) -> list[Path]:
 
 def _distinct_names(paths: list[Path]) -> list[str]:
     """The stem; where stems clash, the folder's name with it, then the ending too."""
-    names = [Path(path.name.removesuffix(".gz")).stem.strip(". ") or "data" for path in paths]
+    names = [stem_of(path).strip(". ") or "data" for path in paths]
     for longer in (
         lambda path, name: f"{path.resolve().parent.name}_{name}",
         lambda path, name: path.name,

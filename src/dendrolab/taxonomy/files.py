@@ -1,6 +1,5 @@
 """Classifying a file of queries as a stream, with no service running."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -12,6 +11,7 @@ from dendrolab.errors import InputError
 from dendrolab.io.assignments import assignment_header, assignment_lines
 from dendrolab.io.markers import read_markers
 from dendrolab.io.references import ReferenceFiles, read_reference
+from dendrolab.io.text import sha256_of
 from dendrolab.runtime.cache import Cache
 from dendrolab.runtime.fingerprint import cache_key
 from dendrolab.runtime.outputs import atomic_file
@@ -90,7 +90,7 @@ def _prepare(
 
     # A pipe can be read only once, so its index cannot be looked up by its content.
     if all(path.is_file() for path in files.paths):
-        content = [_digest(path) for path in files.paths]
+        content = [sha256_of(path) for path in files.paths]
         indexed = cache.remember(cache_key("index", content, files.ranks), build)
     else:
         indexed = build()
@@ -98,8 +98,3 @@ def _prepare(
         return Classifier(indexed, options)
     key = cache_key("calibration", indexed.records, indexed.taxa, indexed.named, options.seed)
     return Classifier(indexed, options, cache.remember(key, learn))
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as handle:
-        return hashlib.file_digest(handle, "sha256").hexdigest()

@@ -2,11 +2,11 @@
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from dendrolab.core.several import Several
+from dendrolab.core.several import Several, each_once
 from dendrolab.errors import InputError, unknown_choice
 from dendrolab.settings import FlowSettings
 from dendrolab.taxonomy.options import METHODS, Options
@@ -51,12 +51,7 @@ class CrossvalSettings(FlowSettings):
     removals: int = Field(default=3, ge=1)
     replacement: bool = False
 
-    @field_validator("reference", "method", "test", "reads")
-    @classmethod
-    def _each_once(cls, given: tuple[Any, ...], info: ValidationInfo) -> tuple[Any, ...]:
-        if not given:
-            raise InputError(f"{info.field_name} needs at least one value")
-        return tuple(dict.fromkeys(given))
+    _each_once = field_validator("reference", "method", "test", "reads")(each_once)
 
     @model_validator(mode="after")
     def _choices_agree(self) -> Self:
