@@ -23,6 +23,7 @@ from benchmarks.harness import public_data, run
 from dendrolab.align.all_pairs import score_all
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.results import Method
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.features import feature_dissimilarity
 from dendrolab.distance.preparation import prepare_features
@@ -31,8 +32,7 @@ from dendrolab.grouping.extension import extend_answer
 from dendrolab.grouping.recommend import recommend
 from dendrolab.grouping.representatives import choose_representatives
 from dendrolab.grouping.structure import shows_groups
-from dendrolab.io.inputs import read_dataset
-from dendrolab.results import Method
+from dendrolab.sweep.readers.inputs import read_dataset
 from dendrolab.validate.agreement import adjusted_rand, f_measure, with_singletons
 from dendrolab.validate.fit import fit_methods
 

@@ -18,9 +18,9 @@ from pathlib import Path
 from benchmarks.harness import DENDROLAB, comparison, peak_gib, public_data, run, seconds
 from dendrolab.cells.components import principal_components
 from dendrolab.cells.expression import express, standardise
+from dendrolab.cells.readers.counts import read_counts
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.cells.variable_genes import select_genes
-from dendrolab.io.counts import read_counts
 from tests.simulated_cells import simulate_counts, write_tenx
 
 AS_SEURAT = {"low_mean": 0.01, "high_mean": 5, "var": 1, "resolution": 0.8}

@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import DENDROLAB, comparison, run, seconds
 from dendrolab.io import catalogue
 from dendrolab.io.fasta import fasta_text
-from dendrolab.io.inputs import read_dataset
 from dendrolab.parallel import thread_count
+from dendrolab.sweep.readers.inputs import read_dataset
 
 STUDY_IN_R = """
 suppressMessages({library(cluster); library(factoextra)})

@@ -22,8 +22,8 @@ from dendrolab import agnes, diana, hclust
 from dendrolab.cluster.names import DEFAULT_LINKAGES
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.results import Method
 from dendrolab.distance.features import feature_dissimilarity
-from dendrolab.results import Method
 from dendrolab.validate.fit import fit_methods
 
 ITEMS, GAP_ITEMS, COLUMNS = 4000, 1000, 100

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dendrolab.runtime.environment import prepare_environment
+from dendrolab.network.environment import prepare_environment
 
 if TYPE_CHECKING:
     from dendrolab.flows.cells import cells_flow

@@ -6,13 +6,13 @@ from dendrolab.align.incremental import plan_alignment
 from dendrolab.core.dataset import Data, Dataset
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
+from dendrolab.core.results import Analysis, Fit
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.scores import SCORE_METRICS
-from dendrolab.results import Analysis, Fit
-from dendrolab.runtime.fingerprint import cache_key
 from dendrolab.runtime.flow import context
 from dendrolab.runtime.terminal import progress
+from dendrolab.storage.fingerprint import cache_key
 from dendrolab.sweep.plan import Plan, plan_sweep
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.tasks import sweep as tasks

@@ -8,17 +8,17 @@ from dendrolab.cells.analysis import CellsAnalysis
 from dendrolab.cells.checks import cautions, check_cell_count, check_fits_in_memory
 from dendrolab.cells.components import Components
 from dendrolab.cells.expression import Expression
+from dendrolab.cells.report.files import records, section
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.cells.stability import Clustering, recommend
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Labels
 from dendrolab.core.outcome import Outcome
 from dendrolab.io.labels import match_labels, read_labels
-from dendrolab.report.cells import records, section
-from dendrolab.runtime.fingerprint import content_digest
 from dendrolab.runtime.flow import log_records, tracked_flow
-from dendrolab.runtime.outputs import publish
 from dendrolab.runtime.terminal import progress
+from dendrolab.storage.fingerprint import content_digest
+from dendrolab.storage.outputs import publish
 from dendrolab.tasks import cells as tasks
 from dendrolab.tasks.decorators import gather
 from dendrolab.tracking import tags

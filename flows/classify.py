@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 from dendrolab.core.outcome import Outcome, Section
 from dendrolab.core.record import Record
-from dendrolab.io.references import ReferenceFiles
 from dendrolab.runtime.flow import context, log_records, tracked_flow
 from dendrolab.taxonomy.files import classify_file
+from dendrolab.taxonomy.readers.references import ReferenceFiles
 from dendrolab.taxonomy.settings import ClassifySettings
 
 

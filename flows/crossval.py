@@ -6,18 +6,18 @@ from pathlib import Path
 
 from dendrolab.core.outcome import Outcome
 from dendrolab.errors import InputError
-from dendrolab.io.references import ReferenceFiles
 from dendrolab.io.text import stem_of
-from dendrolab.report.taxonomy import crossval_records, crossval_sections
-from dendrolab.runtime.fingerprint import content_digest
 from dendrolab.runtime.flow import log_records, tracked_flow
-from dendrolab.runtime.outputs import publish
 from dendrolab.runtime.terminal import progress
+from dendrolab.storage.fingerprint import content_digest
+from dendrolab.storage.outputs import publish
 from dendrolab.tasks import crossval as tasks
 from dendrolab.tasks.decorators import gather
 from dendrolab.taxonomy.crossval import Case, Trial, pool
 from dendrolab.taxonomy.options import Options
+from dendrolab.taxonomy.readers.references import ReferenceFiles
 from dendrolab.taxonomy.reference import Reference
+from dendrolab.taxonomy.report.files import crossval_records, crossval_sections
 from dendrolab.taxonomy.settings import CrossvalSettings
 from dendrolab.taxonomy.splits import plan_splits, training_part
 from dendrolab.tracking import tags

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from dendrolab.core.dataset import Dataset
 from dendrolab.core.outcome import Outcome
+from dendrolab.core.results import Analysis
 from dendrolab.flows.sweep import sweep_one
-from dendrolab.report.study import CORRECTED
-from dendrolab.results import Analysis
 from dendrolab.runtime.flow import log_records, tracked_flow
-from dendrolab.runtime.outputs import check_writable, publish
+from dendrolab.storage.outputs import check_writable, publish
 from dendrolab.study.case import Case
 from dendrolab.study.records import study_outcome, study_records
+from dendrolab.study.report import CORRECTED
 from dendrolab.study.settings import ReproduceSettings
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sources import Source, in_canonical_order

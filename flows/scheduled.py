@@ -11,10 +11,10 @@ from prefect.runtime import flow_run
 from dendrolab import flows
 from dendrolab.core.outcome import FlowError, Outcome
 from dendrolab.errors import describe
-from dendrolab.io.experiment import read_experiment
-from dendrolab.runtime.liveness import SCHEDULE_PID, end_with
+from dendrolab.runtime.experiment import read_experiment
 from dendrolab.runtime.services import services
 from dendrolab.runtime.terminal import show_outcome
+from dendrolab.storage.liveness import SCHEDULE_PID, end_with
 
 
 @flow(name="scheduled", persist_result=False)

@@ -7,14 +7,14 @@ from functools import partial
 from dendrolab.core.dataset import Dataset
 from dendrolab.core.outcome import Outcome
 from dendrolab.core.record import Files
+from dendrolab.core.results import Analysis
 from dendrolab.errors import ServiceError, describe
 from dendrolab.flows.analysis import analyse
 from dendrolab.io.tables import tsv_rows
-from dendrolab.results import Analysis
-from dendrolab.runtime.fingerprint import cache_key
 from dendrolab.runtime.flow import context, log_records, tracked_flow
-from dendrolab.runtime.outputs import check_writable, publish
 from dendrolab.runtime.terminal import progress
+from dendrolab.storage.fingerprint import cache_key
+from dendrolab.storage.outputs import check_writable, publish
 from dendrolab.sweep import records
 from dendrolab.sweep.drift import HEADLINE, Drift, carry_numbers_over, clusters_of, measure_drift
 from dendrolab.sweep.settings import SweepSettings

@@ -1,5 +1,5 @@
 """Prefect tasks: thin wrappers that give each step a name and a cache key."""
 
-from dendrolab.runtime.environment import prepare_environment
+from dendrolab.network.environment import prepare_environment
 
 prepare_environment()

@@ -14,9 +14,10 @@ from dendrolab.cells import (
     variable_genes,
 )
 from dendrolab.cells.components import Components, principal_components
-from dendrolab.io import counts
+from dendrolab.cells.readers import counts
+from dendrolab.cells.report import figures as cells_figures
+from dendrolab.cells.report import files as cells
 from dendrolab.parallel import Progress
-from dendrolab.report import cells, cells_figures
 from dendrolab.tasks.decorators import cached_task, plain_task
 
 read_counts = plain_task(counts.read_counts)

@@ -1,9 +1,9 @@
 """The steps of the classifiers' cross-validation."""
 
-from dendrolab.io import references
-from dendrolab.report import taxonomy as report
 from dendrolab.tasks.decorators import cached_task, plain_task
 from dendrolab.taxonomy import crossval
+from dendrolab.taxonomy.readers import references
+from dendrolab.taxonomy.report import files as report
 
 read_reference = plain_task(references.read_reference)
 make_queries = plain_task(crossval.make_queries)

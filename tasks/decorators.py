@@ -14,8 +14,8 @@ from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
 
 from dendrolab.parallel import Progress
-from dendrolab.runtime.fingerprint import cache_key
 from dendrolab.runtime.flow import context
+from dendrolab.storage.fingerprint import cache_key
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")

@@ -1,7 +1,7 @@
 """The steps of `dendrolab reproduce`."""
 
-from dendrolab.report import study
 from dendrolab.study import published, rebuild
+from dendrolab.study import report as study
 from dendrolab.tasks.decorators import cached_task, plain_task
 
 read_published = plain_task(published.read_published)

@@ -13,7 +13,7 @@ from dendrolab.grouping import representatives
 from dendrolab.grouping.extension import extend_answer
 from dendrolab.grouping.recommend import recommend as _recommend
 from dendrolab.parallel import Progress
-from dendrolab.report.sweep import analysis_files
+from dendrolab.sweep.report.files import analysis_files
 from dendrolab.sweep.sources import read_source
 from dendrolab.tasks.decorators import cached_task, plain_task
 from dendrolab.validate.fit import fit_methods

@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from dendrolab.align.all_pairs import align_all
     from dendrolab.cluster.agglomerative import agnes, hclust
     from dendrolab.cluster.divisive import diana
-    from dendrolab.cluster.tree import Tree
     from dendrolab.core.dissimilarity import Dissimilarity
     from dendrolab.core.partition import Partition
     from dendrolab.core.sequences import Sequences
+    from dendrolab.core.tree import Tree
     from dendrolab.io.fasta import read_fasta
 
 __all__ = [
@@ -32,7 +32,7 @@ _HOMES = {
     "Dissimilarity": "core.dissimilarity",
     "Partition": "core.partition",
     "Sequences": "core.sequences",
-    "Tree": "cluster.tree",
+    "Tree": "core.tree",
     "agnes": "cluster.agglomerative",
     "align_all": "align.all_pairs",
     "diana": "cluster.divisive",

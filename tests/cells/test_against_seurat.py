@@ -12,9 +12,9 @@ from dendrolab.cells.counts import Annotations
 from dendrolab.cells.expression import express, standardise
 from dendrolab.cells.markers import find_markers
 from dendrolab.cells.neighbours import find_neighbours, shared_neighbour_graph
+from dendrolab.cells.readers.counts import read_counts
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.cells.variable_genes import scran_variability, select_genes
-from dendrolab.io.counts import read_counts
 from dendrolab.validate.agreement import adjusted_rand
 from dendrolab.validate.silhouette import silhouettes_from_points
 from support import public_data

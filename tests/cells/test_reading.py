@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 from dendrolab.cells.expression import express
+from dendrolab.cells.readers.counts import read_counts
+from dendrolab.cells.readers.eoulsan_step import read_step
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.errors import InputError
-from dendrolab.io.counts import read_counts
-from dendrolab.io.step import read_step
 from dendrolab.io.tables import tsv_rows
 
 VALUES = [[1, 0, 3], [0, 5, 2]]

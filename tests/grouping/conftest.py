@@ -4,12 +4,12 @@ import pytest
 from dendrolab.align.all_pairs import score_all
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.results import LEVELS, Method
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.features import feature_dissimilarity
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.grouping.recommend import recommend
-from dendrolab.results import LEVELS, Method
 from dendrolab.validate.fit import fit_methods
 
 FOR_SCORES = (Method("profile", "hclust", "average"), Method("evidence", "hclust", "ward.D2"))

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import pdist
 
 from dendrolab.core.dissimilarity import as_dissimilarity
+from dendrolab.core.results import Method
 from dendrolab.grouping.structure import shows_groups
-from dendrolab.results import Method
 from dendrolab.validate.agreement import adjusted_rand
 
 METHODS = [

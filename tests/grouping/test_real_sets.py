@@ -8,9 +8,9 @@ import pytest
 
 from dendrolab.align.all_pairs import score_all
 from dendrolab.cluster.names import DEFAULT_LINKAGES
+from dendrolab.core.results import Method
 from dendrolab.distance.scores import SCORE_METRICS
-from dendrolab.io.inputs import read_dataset
-from dendrolab.results import Method
+from dendrolab.sweep.readers.inputs import read_dataset
 from dendrolab.validate.agreement import agreement_with_labels
 from support import public_data
 

@@ -10,11 +10,11 @@ from scipy.spatial.distance import squareform
 from dendrolab.align.all_pairs import score_all
 from dendrolab.cluster.agglomerative import hclust
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.results import Method
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.scores import SCORE_METRICS, score_dissimilarity
 from dendrolab.errors import InputError
-from dendrolab.results import Method
 from dendrolab.validate.agreement import adjusted_rand
 
 

@@ -11,7 +11,7 @@ import pytest
 from dendrolab.errors import InputError
 from dendrolab.io import catalogue
 from dendrolab.io.fasta import read_fasta
-from dendrolab.io.inputs import read_dataset
+from dendrolab.sweep.readers.inputs import read_dataset
 from support import public_data
 
 FILE = "study/sequences/ABC.faa"

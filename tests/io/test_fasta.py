@@ -9,7 +9,7 @@ from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError, TooLargeError
 from dendrolab.io import fasta, text
 from dendrolab.io.fasta import fasta_text, read_fasta
-from dendrolab.io.inputs import read_input
+from dendrolab.sweep.readers.inputs import read_input
 from support import REPOSITORY
 
 CLEAN = ">007 first one\nMKTAYIAKQR\nQISFVKSHF\n>Müller\nMKVLEEPF\n"

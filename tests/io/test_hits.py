@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dendrolab.core import limits
 from dendrolab.core.hits import Hits
 from dendrolab.errors import InputError, TooLargeError
-from dendrolab.io import columns, limits
+from dendrolab.io import columns
 from dendrolab.io.hits import hit_lines, read_hits
-from dendrolab.io.inputs import read_input
+from dendrolab.sweep.readers.inputs import read_input
 from support import public_data
 
 ROWS = [("a", "a", 90), ("a", "c", 20), ("a", "b", 40), ("b", "b", 80), ("b", "a", 50)]

@@ -4,8 +4,8 @@ import pytest
 from openpyxl import Workbook
 
 from dendrolab.errors import InputError
-from dendrolab.io.inputs import read_dataset
 from dendrolab.io.labels import match_labels, read_labels
+from dendrolab.sweep.readers.inputs import read_dataset
 
 EXPECTED = {"NA": "kinase", "007": "toxin one", "c": "toxin one"}
 

@@ -8,8 +8,8 @@ from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.scores import Scores
 from dendrolab.errors import InputError, TooLargeError
-from dendrolab.io.inputs import read_input
 from dendrolab.io.matrix import matrix_lines, square_rows
+from dendrolab.sweep.readers.inputs import read_input
 from support import public_data
 
 BODY = "a-1,0,1,2.5\n2b,1,0,3\nc,2.5,3,0\n"

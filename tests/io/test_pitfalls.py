@@ -10,7 +10,7 @@ from dendrolab.align.blastp import blastp_hits
 from dendrolab.distance.scores import SCORE_METRICS, score_dissimilarity
 from dendrolab.errors import InputError
 from dendrolab.io.fasta import read_fasta
-from dendrolab.io.inputs import read_dataset, read_input
+from dendrolab.sweep.readers.inputs import read_dataset, read_input
 from support import program
 
 S = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQVKVKALPDAQFEVV"

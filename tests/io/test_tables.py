@@ -11,8 +11,8 @@ from openpyxl import Workbook
 
 from dendrolab.errors import InputError
 from dendrolab.io import columns
-from dendrolab.io.inputs import read_input
 from dendrolab.io.tables import cell_text, read_table, tsv
+from dendrolab.sweep.readers.inputs import read_input
 
 CLEAN = "gene,s1,s 2\nNA,1.5,2000\n007,-0.125,4\n1e5,3,0.5\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")

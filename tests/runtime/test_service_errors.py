@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from dendrolab.errors import ServiceError
-from dendrolab.runtime.environment import prepare_environment
+from dendrolab.network.environment import prepare_environment
 from dendrolab.runtime.prefect_server import PrefectServer
-from dendrolab.runtime.workspace import Workspace
+from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking.store import Store
 
 

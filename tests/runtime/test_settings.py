@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from dendrolab.errors import InputError
-from dendrolab.io.experiment import read_experiment
+from dendrolab.runtime.experiment import read_experiment
 from dendrolab.runtime.timetable import timetable
 from dendrolab.sweep.settings import SweepSettings
 

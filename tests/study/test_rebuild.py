@@ -8,7 +8,7 @@ import pytest
 from Bio import Phylo
 
 from dendrolab.core.hits import Hits
-from dendrolab.results import Method
+from dendrolab.core.results import Method
 from dendrolab.study.case import Case
 from dendrolab.study.checks import check_figures
 from dendrolab.study.published import read_published

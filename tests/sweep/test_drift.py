@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dendrolab.core.partition import Partition
-from dendrolab.results import Grouping
+from dendrolab.core.results import Grouping
 from dendrolab.sweep.drift import clusters_of, measure_drift, renumbered
 
 

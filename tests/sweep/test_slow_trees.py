@@ -4,8 +4,8 @@ from workspaces import AMINO_ACIDS
 from dendrolab import Sequences
 from dendrolab.align.all_pairs import score_all
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.results import Method
 from dendrolab.distance.scores import score_dissimilarity
-from dendrolab.results import Method
 from dendrolab.sweep.plan import Plan
 from dendrolab.validate.fit import fit_methods
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from dendrolab.align.programs import run_program
-from dendrolab.io.references import ReferenceFiles, read_reference
 from dendrolab.taxonomy.calibrated import calibrate
 from dendrolab.taxonomy.calls import no_calls
 from dendrolab.taxonomy.classifier import Classifier
 from dendrolab.taxonomy.crossval import make_queries, run_trials
 from dendrolab.taxonomy.indexed import index_reference
 from dendrolab.taxonomy.options import Options
+from dendrolab.taxonomy.readers.references import ReferenceFiles, read_reference
 from dendrolab.taxonomy.scoring import count_verdicts, measures
 from dendrolab.taxonomy.splits import training_part
 from support import program, public_data

@@ -5,11 +5,11 @@ from Bio.Seq import reverse_complement
 from workspaces import logged_runs, mlflow_client, read_tsv
 
 from dendrolab.errors import InputError
-from dendrolab.io.references import ReferenceFiles
-from dendrolab.runtime.cache import Cache
-from dendrolab.runtime.workspace import Workspace
+from dendrolab.storage.cache import Cache
+from dendrolab.storage.workspace import Workspace
 from dendrolab.taxonomy import files
 from dendrolab.taxonomy.options import Options
+from dendrolab.taxonomy.readers.references import ReferenceFiles
 from support import dendrolab
 
 SINTAX = Options(method="sintax")

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dendrolab.errors import InputError
-from dendrolab.io.lineages import RANK_LETTERS, RANKS, parse_lineage
-from dendrolab.io.references import ReferenceFiles, read_reference
+from dendrolab.taxonomy.readers.lineages import RANK_LETTERS, RANKS, parse_lineage
+from dendrolab.taxonomy.readers.references import ReferenceFiles, read_reference
 from dendrolab.taxonomy.reference import taxon_name
 from support import public_data
 

@@ -13,9 +13,9 @@ from dendrolab.cluster.names import DEFAULT_LINKAGES
 from dendrolab.core.dissimilarity import as_dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.results import Method
 from dendrolab.distance.features import feature_dissimilarity
 from dendrolab.errors import InputError
-from dendrolab.results import Method
 from dendrolab.validate.agreement import adjusted_rand
 from dendrolab.validate.curves import elbow
 from dendrolab.validate.fit import fit_methods

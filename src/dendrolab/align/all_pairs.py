@@ -10,10 +10,10 @@ from dendrolab.align.scoring import Scheme, local_scheme
 from dendrolab.align.tiles import align_tile, deal, pairs_between
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.limits import check_matrix_fits
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
-from dendrolab.io.limits import check_matrix_fits
 from dendrolab.parallel import Progress
 
 _GAPS_AND_SPACES = str.maketrans("", "", "-. \t\r\n")

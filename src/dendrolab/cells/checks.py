@@ -6,8 +6,8 @@ from dendrolab.cells.components import Components
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.cells.stability import Clustering
 from dendrolab.cells.variable_genes import Selection
+from dendrolab.core.limits import check_memory
 from dendrolab.errors import InputError
-from dendrolab.io.limits import check_memory
 from dendrolab.parallel import thread_count
 
 

@@ -11,9 +11,9 @@ from pydantic import (
     model_validator,
 )
 
-from dendrolab.core.several import Several, each_once
+from dendrolab.core.one_or_many import Several, each_once
+from dendrolab.core.settings import FlowSettings
 from dendrolab.errors import InputError, unknown_choice
-from dendrolab.settings import FlowSettings
 
 ALGORITHM_NAMES = ("Louvain", "Louvain.multilevel", "SLM", "Leiden")
 

@@ -31,12 +31,12 @@ def command(
 
     from dendrolab.align.all_pairs import score_all
     from dendrolab.align.blastp import blastp_hits
+    from dendrolab.core.limits import check_matrix_fits
     from dendrolab.io.fasta import read_fasta
     from dendrolab.io.hits import hit_lines
-    from dendrolab.io.limits import check_matrix_fits
     from dendrolab.io.matrix import square_rows
-    from dendrolab.runtime.outputs import atomic_file
     from dendrolab.runtime.terminal import progress
+    from dendrolab.storage.outputs import atomic_file
 
     sequences = read_fasta(fasta, alphabet=kind, ids=ids, first=first)
     if len(sequences) < 2:

@@ -13,8 +13,8 @@ def command(
     workspace: options.Workspace = None,
 ) -> None:
     """Show the size of the cache of finished steps, or clear it."""
-    from dendrolab.runtime.cache import Cache
-    from dendrolab.runtime.workspace import Workspace
+    from dendrolab.storage.cache import Cache
+    from dendrolab.storage.workspace import Workspace
 
     cache = Cache(Workspace(workspace or Path()))
     size = f"{cache.size() / 2**20:,.1f} MiB"

@@ -98,7 +98,7 @@ def command(
     """Cluster single cells, and recommend a resolution."""
     options = given(context.params | {"source": None, "step": None})
     if step:
-        from dendrolab.io.step import read_step
+        from dendrolab.cells.readers.eoulsan_step import read_step
 
         options = read_step(step) | options
     if source.suffix == ".toml":

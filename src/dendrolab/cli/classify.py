@@ -46,11 +46,11 @@ def command(
 ) -> None:
     """Name each query's taxon, as far down as the reference can tell."""
     start_without_blas()
-    from dendrolab.io.references import ReferenceFiles
-    from dendrolab.runtime.cache import Cache
-    from dendrolab.runtime.workspace import Workspace
+    from dendrolab.storage.cache import Cache
+    from dendrolab.storage.workspace import Workspace
     from dendrolab.taxonomy.files import classify_file
     from dendrolab.taxonomy.options import Options
+    from dendrolab.taxonomy.readers.references import ReferenceFiles
 
     options = Options(
         method=method,

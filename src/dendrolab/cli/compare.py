@@ -17,8 +17,8 @@ def command(
     """Show how two runs differ, and draw their trees face to face."""
     from dendrolab.core.outcome import Outcome, Section
     from dendrolab.report.tanglegram import tanglegram
-    from dendrolab.runtime.outputs import atomic_file
     from dendrolab.runtime.terminal import show_outcome
+    from dendrolab.storage.outputs import atomic_file
     from dendrolab.tracking.history import find_run, logged_tree, open_history
     from dendrolab.tracking.listing import differences, short_id
     from dendrolab.validate.tree_comparison import compare_trees

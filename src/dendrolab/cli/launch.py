@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 if TYPE_CHECKING:
+    from dendrolab.core.settings import FlowSettings
     from dendrolab.runtime.prefect_server import PrefectServer
-    from dendrolab.runtime.workspace import Workspace
-    from dendrolab.settings import FlowSettings
+    from dendrolab.storage.workspace import Workspace
 
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
@@ -21,14 +21,14 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 def launch(flow: str, /, **options: Any) -> None:
     """Run `flow` with the options that were given, and print its outcome."""
-    from dendrolab.settings import settings_class
+    from dendrolab.core.settings import settings_class
 
     run_flow(settings_class(flow).from_options(given(options)))
 
 
 def launch_experiment(path: Path, flow: str = "sweep", /, **options: Any) -> None:
     """Run an experiment file, by default as `flow`. Options that were given replace its own."""
-    from dendrolab.io.experiment import read_experiment
+    from dendrolab.runtime.experiment import read_experiment
 
     run_flow(read_experiment(path, flow=flow).with_options(given(options)))
 
@@ -49,7 +49,7 @@ def starting_prefect(
 
 def run_flow(settings: "FlowSettings") -> None:
     from dendrolab.runtime.imports import collector_paused
-    from dendrolab.runtime.workspace import Workspace
+    from dendrolab.storage.workspace import Workspace
 
     with starting_prefect(Workspace(settings.workspace)):
         with collector_paused():

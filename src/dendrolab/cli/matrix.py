@@ -36,7 +36,7 @@ def command(
     from dendrolab.distance.scores import score_dissimilarity
     from dendrolab.io.hits import read_hits
     from dendrolab.io.matrix import matrix_lines, square_rows
-    from dendrolab.runtime.outputs import atomic_file
+    from dendrolab.storage.outputs import atomic_file
 
     scores = read_hits(tsv).scores(way)
     if not scores.values.any():

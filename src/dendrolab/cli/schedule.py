@@ -20,8 +20,8 @@ def command(
     workspace: options.Workspace = None,
 ) -> None:
     """Rerun an experiment on a timetable, until stopped."""
-    from dendrolab.io.experiment import read_experiment
-    from dendrolab.runtime.workspace import Workspace
+    from dendrolab.runtime.experiment import read_experiment
+    from dendrolab.storage.workspace import Workspace
 
     overrides = {
         name: str(path) for name, path in given({"out": out, "workspace": workspace}).items()

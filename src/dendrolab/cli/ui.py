@@ -22,7 +22,7 @@ def command(
     workspace: options.Workspace = None,
 ) -> None:
     """Open the runs in MLflow, served to this machine alone."""
-    from dendrolab.runtime.loopback import address, listen, web_server
+    from dendrolab.network.loopback import address, listen, web_server
     from dendrolab.tracking.history import open_history, our_runs
     from dendrolab.tracking.view import mlflow_application, runs_table_link
 

@@ -4,8 +4,8 @@ from numpy.typing import ArrayLike
 
 from dendrolab.cluster.merging import merge_all
 from dendrolab.cluster.names import linkage_name
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
+from dendrolab.core.tree import Tree
 
 
 def hclust(d: Dissimilarity | ArrayLike, linkage: str = "complete") -> Tree:

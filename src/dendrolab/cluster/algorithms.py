@@ -10,9 +10,9 @@ from dendrolab.cluster.divisive import diana
 from dendrolab.cluster.kmeans import kmeans
 from dendrolab.cluster.kmedoids import kmedoids
 from dendrolab.cluster.names import DEFAULT_MAX_ITERATIONS, KMEANS_STARTS
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.tree import Tree
 from dendrolab.errors import InputError, name_some, unknown_choice
 
 Start = str | tuple[str, ...]

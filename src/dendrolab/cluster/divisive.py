@@ -8,10 +8,10 @@ items whose running sums are too close to call are added up again in that order.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.condensed import pair_index, read_row
 from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
+from dendrolab.core.tree import Tree
 from dendrolab.errors import TooLargeError
 from dendrolab.parallel import kernel
 

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 from dendrolab.core.condensed import take_pairs
 from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.limits import check_matrix_fits
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.columns import hamming, p_distance
 from dendrolab.distance.comparison import Comparison, Measured
 from dendrolab.distance.edit import edit, edit_normalised
 from dendrolab.distance.kmers import kmer_distance
 from dendrolab.errors import InputError, unknown_choice
-from dendrolab.io.limits import check_matrix_fits
 from dendrolab.parallel import Progress
 
 SEQUENCE_METRICS: dict[str, Callable[[Sequences, Comparison], Measured]] = {

@@ -5,18 +5,18 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from dendrolab.cluster.algorithms import Problem, solve
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.condensed import take_pairs
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
+from dendrolab.core.results import LEVELS, Fit, Method
+from dendrolab.core.tree import Tree
 from dendrolab.distance.features import metric_coordinates
 from dendrolab.grouping.proposal import Proposal
 from dendrolab.grouping.reasons import describe
 from dendrolab.grouping.structure import FEWEST_ITEMS, shows_groups
 from dendrolab.grouping.support import Hierarchy
 from dendrolab.grouping.trees import FOR_GROUPS, Merges, Recipe, members_of
-from dendrolab.results import LEVELS, Fit, Method
 from dendrolab.validate.cluster_sums import cluster_sums
 from dendrolab.validate.silhouette import silhouette_table
 

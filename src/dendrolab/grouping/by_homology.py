@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Ints
 from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.results import Fit
 from dendrolab.core.scores import Scores
+from dendrolab.core.tree import Tree
 from dendrolab.distance.evidence import Evidence, weigh_evidence
 from dendrolab.grouping import levels
 from dendrolab.grouping.clades import Clades
@@ -19,7 +20,6 @@ from dendrolab.grouping.structure import shows_groups
 from dendrolab.grouping.subfamilies import Split, split_families
 from dendrolab.grouping.support import Hierarchy
 from dendrolab.grouping.trees import FOR_FAMILIES, FOR_GROUPS, Merges, Recipe
-from dendrolab.results import Fit
 from dendrolab.validate.silhouette import silhouette_table
 
 # A set is read as one family, with some strays, if the largest holds this share of it.

@@ -6,9 +6,9 @@ lie inside clusters.
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.condensed import pair_index
+from dendrolab.core.tree import Tree
 from dendrolab.parallel import kernel
 
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.partition import UNASSIGNED
+from dendrolab.core.results import Answer, Grouping
+from dendrolab.core.tree import Tree
 from dendrolab.grouping.numbering import make_grouping
 from dendrolab.grouping.representatives import Cover
 from dendrolab.grouping.trees import Merges, join_merges
-from dendrolab.results import Answer, Grouping
 
 
 def extend_answer(answer: Answer, cover: Cover, *, min_size: int = 1) -> Answer:

@@ -7,8 +7,8 @@ each rung's mean silhouette. The choices are rung numbers: one per level, and th
 import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.results import LEVELS
 from dendrolab.grouping.subfamilies import Split
-from dendrolab.results import LEVELS
 
 FOR_SEVERAL = (Split.REMOTE, Split.PRONOUNCED, Split.MAIN, Split.FINE, Split.FINEST)
 FOR_ONE = (Split.REMOTE, Split.MAIN, Split.PRONOUNCED, Split.FINE, Split.FINEST)

@@ -4,8 +4,8 @@ import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.partition import UNASSIGNED, Partition
+from dendrolab.core.results import Grouping
 from dendrolab.grouping.trees import members_of
-from dendrolab.results import Grouping
 
 
 def make_grouping(

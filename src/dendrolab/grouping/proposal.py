@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from dendrolab.core.arrays import Ints
+from dendrolab.core.results import LEVELS, Method
 from dendrolab.grouping.support import Hierarchy, Regroup
-from dendrolab.results import LEVELS, Method
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dendrolab.core.arrays import Ints
-from dendrolab.results import Method
+from dendrolab.core.results import Method
 
 
 def describe(method: Method) -> str:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree, check_k
 from dendrolab.core.arrays import Ints
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.partition import UNASSIGNED
+from dendrolab.core.results import LEVELS, Answer, Fit
 from dendrolab.core.scores import Scores
+from dendrolab.core.tree import Tree, check_k
 from dendrolab.errors import InputError
 from dendrolab.grouping.by_distance import propose_by_distance
 from dendrolab.grouping.by_homology import propose_by_homology
@@ -18,7 +19,6 @@ from dendrolab.grouping.numbering import make_grouping
 from dendrolab.grouping.proposal import Proposal
 from dendrolab.grouping.support import Hierarchy, resample
 from dendrolab.grouping.trees import Merges, join_merges
-from dendrolab.results import LEVELS, Answer, Fit
 from dendrolab.validate.cluster_sums import cluster_sums
 
 REQUESTED = "requested"

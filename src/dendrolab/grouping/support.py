@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.tree import Tree
 from dendrolab.grouping.clades import Clades
 from dendrolab.parallel import kernel, parallel_map
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from dendrolab.cluster.algorithms import Problem, solve
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
-from dendrolab.results import NO_LINKAGE, Fit, Method
+from dendrolab.core.results import NO_LINKAGE, Fit, Method
+from dendrolab.core.tree import Tree
 
 
 class Preference(NamedTuple):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
+from dendrolab.core.limits import MAX_SEQUENCE_LENGTH, MAX_SEQUENCES
 from dendrolab.core.sequences import Alphabet, Sequences
 from dendrolab.errors import InputError, TooLargeError, unknown_choice
-from dendrolab.io.limits import MAX_SEQUENCE_LENGTH, MAX_SEQUENCES
 from dendrolab.io.residues import Cleaner, recognise_alphabet
 from dendrolab.io.text import FilePath, excerpt, note_line, open_text
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.hits import Hits
+from dendrolab.core.limits import check_matrix_fits
 from dendrolab.errors import InputError
 from dendrolab.io.columns import read_columns
 from dendrolab.io.fasta import IdStyle, shorten_id
-from dendrolab.io.limits import check_matrix_fits
 from dendrolab.io.numbers import is_number, is_text
 from dendrolab.io.tables import Table, cell_text, number_text, read_table
 from dendrolab.io.text import FilePath, excerpt, open_text

@@ -12,10 +12,10 @@ from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.hits import Way
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.limits import check_matrix_fits
 from dendrolab.core.scores import Scores
 from dendrolab.errors import InputError
 from dendrolab.io.columns import check_row_names, read_columns
-from dendrolab.io.limits import check_matrix_fits
 from dendrolab.io.numbers import is_number
 from dendrolab.io.tables import Table, cell_text, number_text, tsv_rows
 from dendrolab.io.text import FilePath, excerpt

@@ -5,9 +5,9 @@ from math import inf, isnan
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats
 from dendrolab.core.identifiers import check_ids
+from dendrolab.core.tree import Tree
 from dendrolab.errors import InputError
 
 # An underscore counts too: outside quotes, some readers turn it into a space.

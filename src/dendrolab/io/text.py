@@ -10,8 +10,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TextIO
 
+from dendrolab.core.limits import MAX_FILE_BYTES
 from dendrolab.errors import InputError, TooLargeError
-from dendrolab.io.limits import MAX_FILE_BYTES
 
 FilePath = str | PathLike[str]
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from dendrolab.core.results import Curves
 from dendrolab.report.palette import MUTED, colour
 from dendrolab.report.svg import MARGIN, Drawing, Scale, shorten
-from dendrolab.results import Curves
 
 PANEL_WIDTH, PANEL_HEIGHT = 320, 210
 _MOST_DOTS = 40

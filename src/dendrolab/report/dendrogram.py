@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Labels
 from dendrolab.core.partition import Partition
+from dendrolab.core.tree import Tree
 from dendrolab.report.layout import MIXED, Layout, branch_paths, lay_out
 from dendrolab.report.palette import INK, MUTED
 from dendrolab.report.strips import Strip, cluster_strip, label_strips, runs, spread
 from dendrolab.report.svg import MARGIN, Drawing, Scale, box, shorten, text_width
-from dendrolab.report.wording import counted
+from dendrolab.sweep.report.wording import counted
 
 MOST_NAMED_LEAVES = 150
 _TREE_WIDTH, _UNNAMED_HEIGHT, _STRIP_WIDTH = 520, 720, 20

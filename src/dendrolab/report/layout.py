@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.partition import UNASSIGNED
+from dendrolab.core.tree import Tree
 from dendrolab.report.svg import Scale
 
 MIXED = -1

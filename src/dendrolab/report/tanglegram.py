@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Ints, Mask
+from dendrolab.core.tree import Tree
 from dendrolab.report.dendrogram import MOST_NAMED_LEAVES, draw_tree, height_scale, row_scale
 from dendrolab.report.layout import lay_out
 from dendrolab.report.palette import NEUTRAL, STRONG

@@ -12,9 +12,9 @@ from urllib.parse import urlsplit
 from prefect.task_runners import TaskRunner, ThreadPoolTaskRunner
 
 from dendrolab.errors import InputError, ServiceError
+from dendrolab.network.environment import LOOPBACK, prepare_environment
 from dendrolab.parallel import thread_count
-from dendrolab.runtime.environment import LOOPBACK, prepare_environment
-from dendrolab.runtime.fingerprint import code_version
+from dendrolab.storage.fingerprint import code_version
 
 SECONDS_TO_CONNECT = 15
 SECONDS_FOR_A_WORKER = 120

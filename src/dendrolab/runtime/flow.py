@@ -15,12 +15,12 @@ from threadpoolctl import threadpool_limits
 
 from dendrolab.core.outcome import FlowError, Outcome
 from dendrolab.core.record import Record
+from dendrolab.core.settings import FlowSettings
 from dendrolab.errors import ServiceError
-from dendrolab.runtime.cache import Cache
 from dendrolab.runtime.executors import Executor, start_executor
 from dendrolab.runtime.services import services
-from dendrolab.runtime.workspace import Workspace
-from dendrolab.settings import FlowSettings
+from dendrolab.storage.cache import Cache
+from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking.tracker import Origin, Tracker
 
 Settings = TypeVar("Settings", bound=FlowSettings)

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from dendrolab.runtime.databases import create_database
+from dendrolab.network.loopback import web_server
 from dendrolab.runtime.imports import collector_paused
-from dendrolab.runtime.loopback import web_server
+from dendrolab.storage.databases import create_database
 
 SECONDS_TO_STOP = 20
 

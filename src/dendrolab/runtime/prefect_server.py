@@ -9,9 +9,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 
-from dendrolab.runtime.environment import prepare_environment
-from dendrolab.runtime.loopback import address, listen
-from dendrolab.runtime.workspace import Workspace
+from dendrolab.network.environment import prepare_environment
+from dendrolab.network.loopback import address, listen
+from dendrolab.storage.workspace import Workspace
 
 USUAL_PORT = 4200
 

@@ -12,11 +12,11 @@ from prefect.settings import temporary_settings
 from prefect.types.entrypoint import EntrypointType
 
 from dendrolab.errors import InputError
-from dendrolab.runtime.fingerprint import content_digest
-from dendrolab.runtime.liveness import SCHEDULE_PID
 from dendrolab.runtime.prefect_client import connected
 from dendrolab.runtime.prefect_server import PrefectServer
-from dendrolab.runtime.workspace import Workspace
+from dendrolab.storage.fingerprint import content_digest
+from dendrolab.storage.liveness import SCHEDULE_PID
+from dendrolab.storage.workspace import Workspace
 
 SECONDS_BETWEEN_POLLS = 3
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from prefect import tags
 
-from dendrolab.runtime.liveness import alive, dead_owners, forget
 from dendrolab.runtime.prefect_client import close_flow_runs, connected, owner_tag
 from dendrolab.runtime.prefect_server import prefect_server
-from dendrolab.runtime.workspace import Workspace
+from dendrolab.storage.liveness import alive, dead_owners, forget
+from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking.store import Store
 
 

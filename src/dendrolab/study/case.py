@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from dendrolab.results import Analysis
+from dendrolab.core.results import Analysis
 from dendrolab.study.checks import Check, check_figures
 from dendrolab.study.conclusions import Conclusion, weigh_conclusions
 from dendrolab.study.published import Published

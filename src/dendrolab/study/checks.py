@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
-from dendrolab.results import Method
+from dendrolab.core.results import Method
+from dendrolab.core.tree import Tree
 from dendrolab.study.published import Published
 from dendrolab.study.rebuild import EXCERPT_SIZE, METRIC, Rebuilt
 

@@ -8,10 +8,10 @@ from statistics import mean
 from typing import NamedTuple
 
 from dendrolab.cluster.names import DEFAULT_LINKAGES
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.dataset import Labels
 from dendrolab.core.partition import Partition
-from dendrolab.results import Analysis, Answer, Method
+from dendrolab.core.results import Analysis, Answer, Method
+from dendrolab.core.tree import Tree
 from dendrolab.study.rebuild import METRIC, WARD, Rebuilt
 from dendrolab.validate.agreement import adjusted_rand, agreement_with_labels
 

@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from dendrolab.cluster.names import DEFAULT_LINKAGES
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Dataset
 from dendrolab.core.hits import Hits
+from dendrolab.core.tree import Tree
 from dendrolab.io import catalogue
 from dendrolab.io.hits import read_hits
-from dendrolab.io.inputs import read_dataset
 from dendrolab.io.matrix import read_square
 from dendrolab.io.newick import read_newick
 from dendrolab.io.tables import read_table
+from dendrolab.sweep.readers.inputs import read_dataset
 
 HitRow = tuple[str, str, float]
 

@@ -12,16 +12,16 @@ import numpy as np
 from dendrolab.cluster.agglomerative import agnes, hclust
 from dendrolab.cluster.divisive import diana
 from dendrolab.cluster.names import DEFAULT_LINKAGES
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.hits import Hits
 from dendrolab.core.partition import Partition
+from dendrolab.core.results import Curves, Method
+from dendrolab.core.tree import Tree
 from dendrolab.distance.features import feature_dissimilarity
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.io.matrix import square_rows
-from dendrolab.results import Curves, Method
 from dendrolab.study.published import HitRow
 from dendrolab.validate.fit import fit_methods
 

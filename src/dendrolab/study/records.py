@@ -5,10 +5,10 @@ from pathlib import Path
 
 from dendrolab.core.outcome import Outcome, Section
 from dendrolab.core.record import Files, Record
-from dendrolab.report.study import PAGE, tree_path
-from dendrolab.results import Method
+from dendrolab.core.results import Method
 from dendrolab.study.case import Case
 from dendrolab.study.rebuild import WARD
+from dendrolab.study.report import PAGE, tree_path
 from dendrolab.tracking import tags
 from dendrolab.validate.agreement import agreement_with_labels
 

@@ -1,6 +1,6 @@
 """The settings of `dendrolab reproduce`."""
 
-from dendrolab.settings import FlowSettings
+from dendrolab.core.settings import FlowSettings
 
 
 class ReproduceSettings(FlowSettings):

@@ -9,7 +9,7 @@ from math import nan
 import numpy as np
 
 from dendrolab.core.partition import UNASSIGNED, Partition
-from dendrolab.results import Answer, Grouping
+from dendrolab.core.results import Answer, Grouping
 from dendrolab.validate.agreement import adjusted_rand, with_singletons
 
 Clusters = dict[str, int]

@@ -6,17 +6,17 @@ from itertools import chain
 from statistics import median
 
 from dendrolab.cluster import names
-from dendrolab.cluster.tree import check_k
 from dendrolab.core.condensed import pair_count
 from dendrolab.core.dataset import Data, kind_of
 from dendrolab.core.features import Features
+from dendrolab.core.limits import check_memory
+from dendrolab.core.results import Fit, Method
 from dendrolab.core.sequences import Sequences
+from dendrolab.core.tree import check_k
 from dendrolab.distance.features import FEATURE_METRICS
 from dendrolab.distance.scores import SCORE_METRICS
 from dendrolab.distance.sequences import SEQUENCE_METRICS
 from dendrolab.errors import InputError
-from dendrolab.io.limits import check_memory
-from dendrolab.results import Fit, Method
 from dendrolab.sweep.settings import SweepSettings
 
 GIVEN = "given"

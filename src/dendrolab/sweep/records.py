@@ -10,10 +10,10 @@ from dendrolab.core.dataset import kind_of
 from dendrolab.core.outcome import Section
 from dendrolab.core.partition import UNASSIGNED
 from dendrolab.core.record import Files, Record
-from dendrolab.report.sweep import files_of_method
-from dendrolab.report.tables import summary_row
-from dendrolab.results import Analysis, Fit, Grouping
+from dendrolab.core.results import Analysis, Fit, Grouping
 from dendrolab.sweep.drift import Drift
+from dendrolab.sweep.report.files import files_of_method
+from dendrolab.sweep.report.tables import summary_row
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sources import Source
 from dendrolab.tracking import tags

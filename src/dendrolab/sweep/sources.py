@@ -9,8 +9,8 @@ from dendrolab.core.dataset import Data, Dataset
 from dendrolab.core.features import Features
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
-from dendrolab.io.inputs import read_dataset
 from dendrolab.io.text import stem_of
+from dendrolab.sweep.readers.inputs import read_dataset
 from dendrolab.sweep.settings import SweepSettings
 
 

@@ -2,7 +2,7 @@
 
 from dendrolab.cluster.names import LINKAGE_ALGORITHMS
 from dendrolab.core.dataset import kind_of
-from dendrolab.results import Analysis
+from dendrolab.core.results import Analysis
 from dendrolab.sweep.settings import SweepSettings
 
 _EDIT = ("edit", "edit-normalised")

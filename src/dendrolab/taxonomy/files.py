@@ -8,18 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from dendrolab.errors import InputError
-from dendrolab.io.assignments import assignment_header, assignment_lines
-from dendrolab.io.markers import read_markers
-from dendrolab.io.references import ReferenceFiles, read_reference
 from dendrolab.io.text import sha256_of
-from dendrolab.runtime.cache import Cache
-from dendrolab.runtime.fingerprint import cache_key
-from dendrolab.runtime.outputs import atomic_file
+from dendrolab.storage.cache import Cache
+from dendrolab.storage.fingerprint import cache_key
+from dendrolab.storage.outputs import atomic_file
+from dendrolab.taxonomy.assignments import assignment_header, assignment_lines
 from dendrolab.taxonomy.calibrated import Calibration, calibrate
 from dendrolab.taxonomy.calls import is_named
 from dendrolab.taxonomy.classifier import Classifier
 from dendrolab.taxonomy.indexed import Indexed, index_reference
 from dendrolab.taxonomy.options import Options
+from dendrolab.taxonomy.readers.markers import read_markers
+from dendrolab.taxonomy.readers.references import ReferenceFiles, read_reference
 
 QUERIES_IN_MEMORY = 20_000
 

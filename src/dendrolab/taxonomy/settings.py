@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from dendrolab.core.several import Several, each_once
+from dendrolab.core.one_or_many import Several, each_once
+from dendrolab.core.settings import FlowSettings
 from dendrolab.errors import InputError, unknown_choice
-from dendrolab.settings import FlowSettings
 from dendrolab.taxonomy.options import METHODS, Options
 
 Reads = Literal["full", "250bp", "art"]

@@ -1,5 +1,5 @@
 """The MLflow store. No other package imports MLflow."""
 
-from dendrolab.runtime.environment import prepare_environment
+from dendrolab.network.environment import prepare_environment
 
 prepare_environment()

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from mlflow.entities import Run
 
-from dendrolab.cluster.tree import Tree
+from dendrolab.core.results import LEVELS
+from dendrolab.core.settings import FlowSettings, settings_class
+from dendrolab.core.tree import Tree
 from dendrolab.errors import InputError
 from dendrolab.io.newick import read_newick
 from dendrolab.io.tables import read_table
-from dendrolab.results import LEVELS
-from dendrolab.runtime.liveness import dead_owners
-from dendrolab.runtime.workspace import Workspace
-from dendrolab.settings import FlowSettings, settings_class
+from dendrolab.storage.liveness import dead_owners
+from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking import tags
 from dendrolab.tracking.store import Store
 

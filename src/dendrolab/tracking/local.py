@@ -9,8 +9,8 @@ from filelock import FileLock
 from mlflow.store.db import utils as schema
 from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
-from dendrolab.runtime.databases import back_up, create_database
-from dendrolab.runtime.workspace import Workspace
+from dendrolab.storage.databases import back_up, create_database
+from dendrolab.storage.workspace import Workspace
 
 _ARTIFACTS = "/mlruns/artifacts/"
 

@@ -15,7 +15,7 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
 from dendrolab.errors import InputError, ServiceError, without_password
-from dendrolab.runtime.workspace import Workspace
+from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking import tags
 from dendrolab.tracking.local import artifact_root, prepare_store
 from dendrolab.tracking.view import VIEW_TAGS

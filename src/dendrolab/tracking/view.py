@@ -7,7 +7,7 @@ import sys
 import warnings
 from typing import TYPE_CHECKING, cast
 
-from dendrolab.runtime.loopback import Application
+from dendrolab.network.loopback import Application
 from dendrolab.tracking.local import artifact_root
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from math import nan, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dendrolab.cluster.tree import TIE_TOLERANCE, Tree
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.condensed import pair_count, pair_index
 from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
+from dendrolab.core.tree import TIE_TOLERANCE, Tree
 from dendrolab.errors import InputError
 from dendrolab.parallel import kernel
 

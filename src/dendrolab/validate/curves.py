@@ -4,8 +4,8 @@ import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.results import Curves, Method
 from dendrolab.errors import InputError
-from dendrolab.results import Curves, Method
 from dendrolab.validate.cluster_sums import within_spread
 from dendrolab.validate.gap import MOST_ITEMS, GapReference
 

@@ -13,15 +13,15 @@ from dendrolab.cluster.names import (
     DEFAULT_MAX_K,
     KMEANS_STARTS,
 )
-from dendrolab.cluster.tree import check_k
 from dendrolab.core.arrays import Ints
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.partition import Partition
+from dendrolab.core.results import Fit, Method
+from dendrolab.core.tree import check_k
 from dendrolab.distance.features import metric_coordinates
 from dendrolab.errors import InputError
 from dendrolab.parallel import parallel_map, thread_count
-from dendrolab.results import Fit, Method
 from dendrolab.validate.cophenetic import cophenetic_correlation
 from dendrolab.validate.curves import curve_ks, k_curves
 from dendrolab.validate.diameters import diameters

@@ -13,9 +13,9 @@ import numpy as np
 from dendrolab.cluster.algorithms import Problem, solve
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.results import Method
 from dendrolab.distance.pairwise import euclidean
 from dendrolab.parallel import parallel_map
-from dendrolab.results import Method
 from dendrolab.validate.cluster_sums import within_spread
 from dendrolab.validate.embedding import principal_coordinates, principal_extents, sample_items
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dendrolab.cluster.tree import Tree
 from dendrolab.core.arrays import Ints
+from dendrolab.core.tree import Tree
 from dendrolab.errors import InputError
 from dendrolab.validate.cophenetic import tree_correlation
 

@@ -1,0 +1,1 @@
+"""The files that single-cell clustering reads."""

@@ -1,0 +1,1 @@
+"""What single-cell clustering writes: tables, figures and a page."""

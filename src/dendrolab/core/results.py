@@ -1,0 +1,111 @@
+"""What a sweep finds: a fit per method, and one answer."""
+
+from dataclasses import dataclass, field
+
+from dendrolab.core.arrays import Floats, Ints, Mask
+from dendrolab.core.dataset import Dataset
+from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.partition import Partition
+from dendrolab.core.tree import Tree
+
+LEVELS = ("coarse", "medium", "fine")
+NO_LINKAGE = "none"
+
+
+@dataclass(frozen=True)
+class Method:
+    metric: str
+    algorithm: str
+    linkage: str = NO_LINKAGE
+
+    @property
+    def name(self) -> str:
+        parts = (self.metric, self.algorithm, self.linkage)
+        return "_".join(part for part in parts if part != NO_LINKAGE)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Curves:
+    """One value per entry of `k` (1, 2, ...), NaN where undefined, and the k that each picks."""
+
+    k: Ints
+    wss: Floats
+    silhouette: Floats
+    log_w: Floats
+    gap: Floats
+    gap_se: Floats
+    k_elbow: int
+    k_silhouette: int
+    k_gap: int
+    gap_embedding: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """One method's result. k-means and k-medoids have no tree, coefficient or cophenetic (NaN).
+
+    `partition` is the cut that was asked for, or else the silhouette's. `silhouettes` has a value
+    per item and `diameters` one per cluster of that partition.
+    """
+
+    method: Method
+    tree: Tree | None
+    partition: Partition
+    curves: Curves
+    coefficient: float
+    cophenetic: float
+    silhouettes: Floats
+    diameters: Floats
+    cut_is_tied: bool = False
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Grouping:
+    """A partition, with the support of each item and the support and medoid of each cluster."""
+
+    partition: Partition
+    item_support: Floats
+    cluster_support: dict[int, float]
+    representatives: dict[int, str]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Answer:
+    """The recommendation: nested `levels` and the `headline`, drawn on `tree`.
+
+    `headline_level` is one of `LEVELS`, or "requested" for a cut that the user chose.
+    `node_support` has a value per merge of `tree`, NaN where none was measured. `unrelated` marks
+    the sequences with no significant relative.
+    """
+
+    method: Method
+    reason: str
+    has_groups: bool
+    headline: Grouping
+    headline_level: str
+    levels: dict[str, Grouping]
+    tree: Tree
+    node_support: Floats
+    unrelated: Mask
+
+    @property
+    def groupings(self) -> dict[str, Grouping]:
+        """The three levels, and the requested cut if there is one."""
+        return {**self.levels, self.headline_level: self.headline}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    """All that is known of one data set.
+
+    `answer` covers every item, in the data set's order. For a very large set, `fits` and
+    `dissimilarity` (the recommended method's) cover its representatives only: match by `ids`.
+    `agreement` holds the adjusted Rand index between each two fits' partitions.
+    """
+
+    dataset: Dataset
+    fits: tuple[Fit, ...]
+    answer: Answer
+    dissimilarity: Dissimilarity
+    agreement: Floats
+    notes: tuple[str, ...] = field(default=())

@@ -1,0 +1,1 @@
+"""What keeps the services on this machine: loopback servers, and no telemetry."""

@@ -1,0 +1,1 @@
+"""The workspace, the cache, and the one rule for writing files."""

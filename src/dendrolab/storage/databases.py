@@ -1,0 +1,42 @@
+"""First-time creation of the embedded services' SQLite databases."""
+
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Callable
+from contextlib import closing, suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from dendrolab.storage.outputs import atomic_file
+
+
+def create_database(path: Path, package: str, build: Callable[[Path], object]) -> None:
+    """Give `path` the empty database that `build` makes for `package`. The caller holds a lock.
+
+    Building replays every migration, which takes seconds and cannot resume after a kill. So it is
+    done aside, and a copy in the user's cache serves later workspaces.
+    """
+    blank = user_cache_path("dendrolab") / f"empty-{package}-{version(package)}.db"
+    if blank.exists():
+        _copy(blank, path)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        built, whole = Path(scratch, "built.db"), Path(scratch, "whole.db")
+        build(built)
+        back_up(built, whole)  # Folds in a write-ahead log.
+        _copy(whole, path)
+        with suppress(OSError):  # A read-only home only costs time.
+            _copy(whole, blank)
+
+
+def back_up(database: Path, copy: Path) -> None:
+    with closing(sqlite3.connect(database)) as source, closing(sqlite3.connect(copy)) as target:
+        source.backup(target)
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as reader, atomic_file(target) as writer:
+        shutil.copyfileobj(reader, writer)

@@ -1,0 +1,1 @@
+"""The inputs that only a sweep reads, and how each is recognised."""

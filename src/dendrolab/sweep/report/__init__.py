@@ -1,0 +1,1 @@
+"""What a sweep writes for a data set: tables, figures and a page."""

@@ -1,0 +1,1 @@
+"""References, lineages and the sequences to classify."""

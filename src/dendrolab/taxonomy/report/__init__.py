@@ -1,0 +1,1 @@
+"""What a cross-validation writes: tables, figures and a page."""
