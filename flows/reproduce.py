@@ -9,10 +9,10 @@ from dendrolab.core.results import Analysis
 from dendrolab.flows.sweep import sweep_one
 from dendrolab.runtime.flow import log_records, tracked_flow
 from dendrolab.storage.outputs import check_writable, publish
-from dendrolab.study.case import Case
 from dendrolab.study.records import study_outcome, study_records
 from dendrolab.study.report import CORRECTED
 from dendrolab.study.settings import ReproduceSettings
+from dendrolab.study.studied_set import StudiedSet
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sources import Source, in_canonical_order
 from dendrolab.tasks import reproduce as tasks
@@ -28,7 +28,7 @@ def reproduce_flow(settings: ReproduceSettings) -> Outcome:
         for each in sets
     ]
     cases = [
-        Case(
+        StudiedSet(
             each,
             pending.result(),
             None if settings.published_only else _correct(each.dataset, settings),

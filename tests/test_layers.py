@@ -9,7 +9,7 @@ import pytest
 from support import REPOSITORY
 
 SOURCE = REPOSITORY / "src" / "dendrolab"
-NUMERICAL = ("core", "align", "distance", "cluster", "validate", "grouping", "cells", "taxonomy")
+NUMERICAL = ("core", "align", "distance", "cluster", "validate", "grouping")
 PACKAGES = {
     folder.name: folder
     for folder in (*SOURCE.iterdir(), REPOSITORY / "flows", REPOSITORY / "tasks")
@@ -18,7 +18,7 @@ PACKAGES = {
 
 
 def imports_of(package):
-    for path in PACKAGES[package].glob("*.py"):
+    for path in PACKAGES[package].rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
@@ -30,7 +30,7 @@ def imports_of(package):
     ("imported", "allowed"),
     [
         ("mlflow", {"tracking"}),
-        ("matplotlib", {"report"}),
+        ("matplotlib", {"report", "sweep", "cells"}),
         ("prefect", {"runtime", "tasks", "flows"}),
         ("dendrolab.tasks", {"tasks", "flows"}),
         ("dendrolab.flows", {"flows", "cli"}),

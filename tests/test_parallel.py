@@ -16,7 +16,7 @@ def test_results_keep_the_order_of_the_input():
     assert seen[-1] == (50, 50)
 
 
-def test_a_kernel_is_compiled_again_when_one_that_it_calls_changes(tmp_path):
+def test_a_kernel_is_compiled_again_only_when_one_that_it_calls_changes(tmp_path):
     core = (
         shutil.copytree(
             dendrolab.__path__[0],
@@ -37,3 +37,6 @@ def test_a_kernel_is_compiled_again_when_one_that_it_calls_changes(tmp_path):
             subprocess.check_output([sys.executable, "-c", script], env=env, text=True)
             == f"{value}\n"
         )
+    (core / "unrelated.py").write_text(f"{header}@kernel\ndef unrelated(): return 3")
+    script += "; print(outer.stats.cache_hits.total())"
+    assert subprocess.check_output([sys.executable, "-c", script], env=env) == b"22\n1\n"

@@ -6,7 +6,8 @@ its default backend aborts when two threads enter it, as Prefect's tasks do.
 
 import hashlib
 import os
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -19,22 +20,33 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Progress = Callable[[int, int], None]
 """Called with the amount of work done so far and the total."""
 
+_IMPORT = re.compile(r"^from (dendrolab[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+
 
 def kernel(function: Function) -> Function:
     """Compile with numba on first use and keep the machine code on disk."""
     from numba import njit
 
-    compiled: Any = njit(cache=True, nogil=True, error_model="numpy")(function)
     # Numba watches only a kernel's own file, so it would keep the old code of those it calls.
-    compiled._cache._cache_file._source_stamp = _digest_of_kernels()
-    return cast(Function, compiled)
+    # It files machine code under the qualified name, which here changes with any of them.
+    function.__qualname__ += f"_{_digest_with_imports(Path(function.__code__.co_filename))}"
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
 
 
 @cache
-def _digest_of_kernels() -> str:
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.glob("*/*.py")))
-    compiled = (source for source in sources if b"@kernel" in source or b"numba" in source)
-    return hashlib.sha256(b"".join(compiled)).hexdigest()
+def _digest_with_imports(module: Path) -> str:
+    """A digest of a module and of the package's modules that it imports, directly or not."""
+    source = module.read_bytes()
+    imported = (_digest_with_imports(path) for path in _imported_files(source.decode()))
+    return hashlib.sha256(source + "".join(imported).encode()).hexdigest()[:12]
+
+
+def _imported_files(source: str) -> Iterator[Path]:
+    """Only imports at the top level count, as a kernel sees nothing but its module's globals."""
+    for module, names in _IMPORT.findall(source):
+        place = Path(__file__).parent.joinpath(*module.split(".")[1:])
+        meant = (place, *(place / name for name in re.findall(r"\w+", names)))
+        yield from filter(Path.is_file, (path.with_suffix(".py") for path in meant))
 
 
 def thread_count(threads: int | None = None) -> int:

@@ -9,11 +9,11 @@ from Bio import Phylo
 
 from dendrolab.core.hits import Hits
 from dendrolab.core.results import Method
-from dendrolab.study.case import Case
 from dendrolab.study.checks import check_figures
 from dendrolab.study.published import read_published
 from dendrolab.study.rebuild import WARD, rebuild
 from dendrolab.study.records import study_outcome
+from dendrolab.study.studied_set import StudiedSet
 from support import public_data
 
 SETS = ["abc", "h1", "cytc"]
@@ -22,7 +22,9 @@ SETS = ["abc", "h1", "cytc"]
 @pytest.fixture(scope="module")
 def cases():
     public_data()
-    return {each.dataset.name: Case(each, rebuild(each.hits), None) for each in read_published()}
+    return {
+        each.dataset.name: StudiedSet(each, rebuild(each.hits), None) for each in read_published()
+    }
 
 
 def reference(name, table):

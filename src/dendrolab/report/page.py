@@ -1,16 +1,16 @@
-"""Self-contained HTML pages, from the templates beside this module."""
+"""Self-contained HTML pages, from a workflow's templates and the shared ones beside this module."""
 
 from base64 import b64encode
 from functools import cache
 from math import isnan
 from numbers import Integral, Real
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 
-def render_page(template: str, **context: object) -> bytes:
-    """Fill a template that extends `base.html`, which needs a `title`. All values are escaped."""
-    return _environment().get_template(template).render(context).encode()
+def render_page(package: str, template: str, /, **context: object) -> bytes:
+    """Fill one of `package`'s templates. `base.html` needs a `title`. All values are escaped."""
+    return _environment(package).get_template(template).render(context).encode()
 
 
 def show(value: object) -> str:
@@ -32,9 +32,9 @@ def _data_uri(image: bytes) -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment(package: str) -> Environment:
     environment = Environment(
-        loader=PackageLoader("dendrolab.report"),
+        loader=ChoiceLoader([PackageLoader(package), PackageLoader("dendrolab.report")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

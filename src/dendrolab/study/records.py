@@ -6,14 +6,14 @@ from pathlib import Path
 from dendrolab.core.outcome import Outcome, Section
 from dendrolab.core.record import Files, Record
 from dendrolab.core.results import Method
-from dendrolab.study.case import Case
 from dendrolab.study.rebuild import WARD
 from dendrolab.study.report import PAGE, tree_path
+from dendrolab.study.studied_set import StudiedSet
 from dendrolab.tracking import tags
 from dendrolab.validate.agreement import agreement_with_labels
 
 
-def study_records(cases: Sequence[Case], files: Files) -> Iterator[Record]:
+def study_records(cases: Sequence[StudiedSet], files: Files) -> Iterator[Record]:
     """A run per published tree, and one for the verdicts, which holds the page."""
     for case in cases:
         for method in case.rebuilt.trees:
@@ -26,7 +26,7 @@ def study_records(cases: Sequence[Case], files: Files) -> Iterator[Record]:
     )
 
 
-def _tree_record(case: Case, method: Method, files: Files) -> Record:
+def _tree_record(case: StudiedSet, method: Method, files: Files) -> Record:
     dataset, rebuilt = case.published.dataset, case.rebuilt
     attached = {"tree.nwk": files[tree_path(case, method)]}
     figures = ["dendrograms.svg", *(["curves.svg", "ward.svg"] if method == WARD else [])]
@@ -54,7 +54,7 @@ def _tree_record(case: Case, method: Method, files: Files) -> Record:
     )
 
 
-def study_outcome(cases: Sequence[Case], folder: Path) -> Outcome:
+def study_outcome(cases: Sequence[StudiedSet], folder: Path) -> Outcome:
     """Published beside computed; each mismatch is a failure."""
     sections = [
         Section(case.published.title, table=[check.row() for check in case.checks])

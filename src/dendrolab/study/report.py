@@ -11,22 +11,22 @@ from dendrolab.io.tables import tsv
 from dendrolab.report.curves import k_panels, line_grid
 from dendrolab.report.dendrogram import dendrogram, dendrogram_grid
 from dendrolab.report.page import render_page
-from dendrolab.study.case import Case
 from dendrolab.study.checks import seven_digits
 from dendrolab.study.conclusions import AGREES, agreement_text
 from dendrolab.study.rebuild import EXCERPT_SIZE, WARD
+from dendrolab.study.studied_set import StudiedSet
 
 PAGE = "report.html"
 CORRECTED = "corrected"
 Rows = list[dict[str, object]]
 
 
-def tree_path(case: Case, method: Method) -> str:
+def tree_path(case: StudiedSet, method: Method) -> str:
     """Where a rebuilt tree's Newick file is in the result folder."""
     return f"published/{case.name}/trees/{method.name.removeprefix(method.metric + '_')}.nwk"
 
 
-def study_files(cases: Sequence[Case]) -> Files:
+def study_files(cases: Sequence[StudiedSet]) -> Files:
     """Every file but the corrected analyses' own, by its path in the result folder."""
     files = {
         "coefficients.tsv": tsv(row for case in cases for row in _coefficients(case)),
@@ -44,6 +44,7 @@ def study_files(cases: Sequence[Case]) -> Files:
             files[tree_path(case, method)] = f"{tree.newick()}\n".encode()
         views.append(_view(case, own))
     files[PAGE] = render_page(
+        __package__,
         "study.html",
         title="Three protein sets, as published and corrected",
         sets=views,
@@ -55,7 +56,7 @@ def study_files(cases: Sequence[Case]) -> Files:
     return files
 
 
-def _coefficients(case: Case) -> Rows:
+def _coefficients(case: StudiedSet) -> Rows:
     return [
         {
             "dataset": case.name,
@@ -67,7 +68,7 @@ def _coefficients(case: Case) -> Rows:
     ]
 
 
-def _coefficient_grid(cases: Sequence[Case]) -> Rows:
+def _coefficient_grid(cases: Sequence[StudiedSet]) -> Rows:
     return [
         {"tree": _caption(method)}
         | {c.published.title: seven_digits(c.rebuilt.trees[method].coefficient) for c in cases}
@@ -79,14 +80,14 @@ def _caption(method: Method) -> str:
     return f"{method.algorithm}, {method.linkage}".removesuffix(f", {NO_LINKAGE}")
 
 
-def _hit_excerpt(case: Case) -> Rows:
+def _hit_excerpt(case: StudiedSet) -> Rows:
     return [
         {"query": query, "subject": subject, "score": score}
         for query, subject, score in case.rebuilt.hit_excerpt
     ]
 
 
-def _matrix_excerpt(case: Case) -> Rows:
+def _matrix_excerpt(case: StudiedSet) -> Rows:
     ids = case.rebuilt.ids[:EXCERPT_SIZE]
     return [
         {"query": name} | {other: f"{value:.6f}" for other, value in zip(ids, row, strict=False)}
@@ -94,7 +95,7 @@ def _matrix_excerpt(case: Case) -> Rows:
     ]
 
 
-def _tables(case: Case) -> Files:
+def _tables(case: StudiedSet) -> Files:
     rebuilt = case.rebuilt
     points = (
         {"linkage": linkage}
@@ -113,7 +114,7 @@ def _tables(case: Case) -> Files:
     }
 
 
-def _figures(case: Case) -> Files:
+def _figures(case: StudiedSet) -> Files:
     rebuilt, title, labels = case.rebuilt, case.published.title, case.published.dataset.labels
     columns = [k_panels(curves, linkage) for linkage, curves in rebuilt.curves.items()]
     trees = {
@@ -142,7 +143,7 @@ def _figures(case: Case) -> Files:
     }
 
 
-def _view(case: Case, files: Files) -> dict[str, object]:
+def _view(case: StudiedSet, files: Files) -> dict[str, object]:
     """What the page shows of one data set."""
     dataset, rebuilt = case.published.dataset, case.rebuilt
     view: dict[str, object] = {

@@ -31,6 +31,7 @@ def result_files(
     widths = analysis.best.silhouettes
     figures["silhouette.svg"] = silhouette_plot(partition, widths, title="Silhouettes")
     page = render_page(
+        __package__,
         "cells.html",
         title=analysis.name,
         summary=_summary(analysis),

@@ -35,6 +35,7 @@ def sweep_page(
     recommended = methods.index(answer.method) if answer.method in methods else None
     percentages = np.rint(100 * analysis.agreement).astype(int).tolist()
     return render_page(
+        __package__,
         "report.html",
         title=dataset.name,
         source=Path(dataset.source).name,

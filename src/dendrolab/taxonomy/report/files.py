@@ -42,7 +42,11 @@ def crossval_files(trials: Trials, settings: CrossvalSettings) -> Files:
             }
         )
     page = render_page(
-        "taxonomy.html", title="Classifier cross-validation", parts=parts, settings=settings
+        __package__,
+        "taxonomy.html",
+        title="Classifier cross-validation",
+        parts=parts,
+        settings=settings,
     )
     return files | {PAGE: page}
 

@@ -11,7 +11,7 @@ from dendrolab.study.rebuild import Rebuilt
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Case:
+class StudiedSet:
     """`corrected` is the default analysis of the sequences, unless that half was left out."""
 
     published: Published
