@@ -6,14 +6,14 @@ from dendrolab.core.outcome import Outcome, Section
 from dendrolab.core.record import Record
 from dendrolab.runtime.flow import context, log_records, tracked_flow
 from dendrolab.taxonomy.files import classify_file
-from dendrolab.taxonomy.readers.references import ReferenceFiles
+from dendrolab.taxonomy.readers.references import ReferenceSource
 from dendrolab.taxonomy.settings import ClassifySettings
 
 
 @tracked_flow
 def classify_flow(settings: ClassifySettings) -> Outcome:
     """Classify the queries, and log the share that is named at each rank."""
-    reference = ReferenceFiles(settings.reference, settings.taxonomy, settings.ranks)
+    reference = ReferenceSource(settings.reference, settings.taxonomy, settings.ranks)
     options = settings.options()
     tally = classify_file(
         settings.queries,

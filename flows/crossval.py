@@ -13,9 +13,9 @@ from dendrolab.storage.fingerprint import content_digest
 from dendrolab.storage.outputs import publish
 from dendrolab.tasks import crossval as tasks
 from dendrolab.tasks.decorators import gather
-from dendrolab.taxonomy.crossval import Case, Trial, pool
+from dendrolab.taxonomy.crossval import Condition, Trial, pool
 from dendrolab.taxonomy.options import Options
-from dendrolab.taxonomy.readers.references import ReferenceFiles
+from dendrolab.taxonomy.readers.references import ReferenceSource
 from dendrolab.taxonomy.reference import Reference
 from dendrolab.taxonomy.report.files import crossval_records, crossval_sections
 from dendrolab.taxonomy.settings import CrossvalSettings
@@ -28,10 +28,10 @@ def crossval_flow(settings: CrossvalSettings) -> Outcome:
     """Test every method on the same splits and reads, and compare them."""
     paths = _by_name(settings.reference)
     references = {
-        name: tasks.read_reference(ReferenceFiles(path, settings.taxonomy, settings.ranks))
+        name: tasks.read_reference(ReferenceSource(path, settings.taxonomy, settings.ranks))
         for name, path in paths.items()
     }
-    trials: dict[Case, Trial] = {}
+    trials: dict[Condition, Trial] = {}
     for name, reference in references.items():
         trials |= _sweep(name, reference, settings)
     files = tasks.write_report(trials, settings)
@@ -49,7 +49,7 @@ def _by_name(paths: tuple[Path, ...]) -> dict[str, Path]:
     return short if len(short) == len(paths) else {str(path): path for path in paths}
 
 
-def _sweep(name: str, reference: Reference, settings: CrossvalSettings) -> dict[Case, Trial]:
+def _sweep(name: str, reference: Reference, settings: CrossvalSettings) -> dict[Condition, Trial]:
     splits = plan_splits(reference, settings)
     if not splits:
         raise InputError(f"{name} has too few records or taxa for any of the tests")
@@ -68,6 +68,8 @@ def _sweep(name: str, reference: Reference, settings: CrossvalSettings) -> dict[
     folds = defaultdict(list)
     for (test, method, _), trials in zip(pending, results, strict=True):
         for reads, trial in trials.items():
-            folds[Case(name, test, reads, method)].append(trial)
-    cases = map(Case._make, product([name], settings.test, settings.reads, settings.method))
-    return {case: pool(folds[case]) for case in cases if case in folds}
+            folds[Condition(name, test, reads, method)].append(trial)
+    conditions = map(
+        Condition._make, product([name], settings.test, settings.reads, settings.method)
+    )
+    return {condition: pool(folds[condition]) for condition in conditions if condition in folds}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from dendrolab.core.sequences import Sequences
     from dendrolab.core.tree import Tree
     from dendrolab.io.fasta import read_fasta
+    from dendrolab.taxonomy.library import classify
 
 __all__ = [
     "Dissimilarity",
@@ -23,6 +24,7 @@ __all__ = [
     "Tree",
     "agnes",
     "align_all",
+    "classify",
     "diana",
     "hclust",
     "read_fasta",
@@ -35,6 +37,7 @@ _HOMES = {
     "Tree": "core.tree",
     "agnes": "cluster.agglomerative",
     "align_all": "align.all_pairs",
+    "classify": "taxonomy.library",
     "diana": "cluster.divisive",
     "hclust": "cluster.agglomerative",
     "read_fasta": "io.fasta",

@@ -14,7 +14,7 @@ from dendrolab.taxonomy.classifier import Classifier
 from dendrolab.taxonomy.crossval import make_queries, run_trials
 from dendrolab.taxonomy.indexed import index_reference
 from dendrolab.taxonomy.options import Options
-from dendrolab.taxonomy.readers.references import ReferenceFiles, read_reference
+from dendrolab.taxonomy.readers.references import ReferenceSource, read_reference
 from dendrolab.taxonomy.scoring import count_verdicts, measures
 from dendrolab.taxonomy.splits import training_part
 from support import program, public_data
@@ -38,7 +38,9 @@ MEGABLAST = {
 
 @cache
 def split(name):
-    reference = read_reference(ReferenceFiles(*(public_data(f"taxonomy/{f}") for f in FILES[name])))
+    reference = read_reference(
+        ReferenceSource(*(public_data(f"taxonomy/{f}") for f in FILES[name]))
+    )
     tested = np.arange(0, len(reference), 10)
     return index_reference(training_part(reference, tested)), reference.take(tested)
 

@@ -9,7 +9,7 @@ from dendrolab.storage.cache import Cache
 from dendrolab.storage.workspace import Workspace
 from dendrolab.taxonomy import files
 from dendrolab.taxonomy.options import Options
-from dendrolab.taxonomy.readers.references import ReferenceFiles
+from dendrolab.taxonomy.readers.references import ReferenceSource
 from support import dendrolab
 
 SINTAX = Options(method="sintax")
@@ -21,7 +21,7 @@ def classify(tmp_path, evolved_fasta):
         (tmp_path / "queries").write_text(text)
         cache = Cache(Workspace(tmp_path))
         queries = tmp_path / "queries"
-        files.classify_file(queries, ReferenceFiles(reference), out, options, cache=cache, **more)
+        files.classify_file(queries, ReferenceSource(reference), out, options, cache=cache, **more)
         return out
 
     return run

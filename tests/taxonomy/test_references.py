@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from dendrolab.errors import InputError
 from dendrolab.taxonomy.readers.lineages import RANK_LETTERS, RANKS, parse_lineage
-from dendrolab.taxonomy.readers.references import ReferenceFiles, read_reference
+from dendrolab.taxonomy.readers.references import ReferenceSource, read_reference
 from dendrolab.taxonomy.reference import taxon_name
 from support import public_data
 
@@ -24,7 +24,7 @@ def read(tmp_path):
         (tmp_path / "r.fa").write_text(fasta)
         (tmp_path / "t.tsv").write_text(table or "")
         taxonomy = tmp_path / "t.tsv" if table else None
-        return read_reference(ReferenceFiles(tmp_path / "r.fa", taxonomy, ranks))
+        return read_reference(ReferenceSource(tmp_path / "r.fa", taxonomy, ranks))
 
     return read_text
 
@@ -58,7 +58,7 @@ def test_every_form_gives_the_same_lineage(header, table, read):
 def test_a_file_as_people_save_it(tmp_path):
     text = f"\ufeff> x;{SINTAX}\r\nacgu\r\n\r\nAC-G.N\r\n"
     (tmp_path / "r.gz").write_bytes(gzip.compress(text.encode()))
-    reference = read_reference(ReferenceFiles(tmp_path / "r.gz"))
+    reference = read_reference(ReferenceSource(tmp_path / "r.gz"))
     assert (reference.lineages, reference.residues) == ((NAMES,), ("ACGTACGN",))
 
 
@@ -126,7 +126,7 @@ def test_labelled_lineages_read_back(names):
 
 def test_warcup_reads_alike_in_rdp_and_sintax_form():
     rdp, sintax = (
-        read_reference(ReferenceFiles(public_data(f"taxonomy/warcup2_its.{form}.fasta.gz")))
+        read_reference(ReferenceSource(public_data(f"taxonomy/warcup2_its.{form}.fasta.gz")))
         for form in ("rdp_format.first200", "sintax")
     )
     joined = tuple(tuple(name.replace(" ", "_") for name in line) for line in rdp.lineages)
@@ -136,6 +136,6 @@ def test_warcup_reads_alike_in_rdp_and_sintax_form():
 
 def test_unite_in_its_own_form():
     path = public_data("taxonomy/unite10_its_500.general.fasta.gz")
-    reference = read_reference(ReferenceFiles(path))
+    reference = read_reference(ReferenceSource(path))
     assert len(reference) == 500
     assert reference.lineages[0][-2:] == ("Abrothallus", "Abrothallus_subhalei")

@@ -50,7 +50,7 @@ def command(
     from dendrolab.storage.workspace import Workspace
     from dendrolab.taxonomy.files import classify_file
     from dendrolab.taxonomy.options import Options
-    from dendrolab.taxonomy.readers.references import ReferenceFiles
+    from dendrolab.taxonomy.readers.references import ReferenceSource
 
     options = Options(
         method=method,
@@ -60,7 +60,7 @@ def command(
         format=form,
         seed=seed or 0,
     )
-    files = ReferenceFiles(reference, taxonomy, ranks or "")
+    files = ReferenceSource(reference, taxonomy, ranks or "")
     cache = Cache(Workspace(workspace), force=bool(force))
     # The table may be going to standard output.
     say = partial(echo, err=True)

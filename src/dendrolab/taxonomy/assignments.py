@@ -1,50 +1,61 @@
 """A classifier's results, as a table with a column per rank or in vsearch's `--tabbedout` form."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from dendrolab.core.arrays import Mask
-from dendrolab.io.fasta import split_header
-from dendrolab.io.tables import tsv_rows
-from dendrolab.taxonomy.calls import Calls
+from dendrolab.taxonomy.calls import is_named
+from dendrolab.taxonomy.classifier import Classifier
 from dendrolab.taxonomy.readers.lineages import RANK_LETTERS
-from dendrolab.taxonomy.reference import Reference
+from dendrolab.taxonomy.reference import Lineage
 
 _STRANDS = {1: "+", -1: "-", 0: ""}
 
-_Rank = tuple[str, str, float, bool]
-"""A rank, the name proposed there, its confidence, and whether it passes the cutoff."""
+
+class Assignment(NamedTuple):
+    """One query's best lineage, the confidence in each of its names, and those that are given."""
+
+    proposed: Lineage
+    confidence: tuple[float, ...]
+    names: Lineage
+    strand: str
 
 
-def assignment_header(ranks: Sequence[str], form: str) -> bytes:
-    columns = (column for rank in ranks for column in (rank, f"{rank}_confidence"))
-    return tsv_rows([["id", *columns, "strand"]]) if form == "tsv" else b""
-
-
-def assignment_lines(
-    headers: Sequence[str], calls: Calls, given: Mask, reference: Reference, form: str
-) -> bytes:
-    """A line per query. `given` tells at which ranks it is named."""
-    row = _table_row if form == "tsv" else _tabbed_row
+def assign_names(
+    sequences: Sequence[str], classifier: Classifier, *, threads: int | None = None
+) -> list[Assignment]:
+    calls = classifier.classify(sequences, threads=threads)
+    reference, named = classifier.indexed.reference, classifier.indexed.named
+    given = is_named(calls, named, classifier.cutoffs)
+    stated = calls.confidence * named[calls.records]
     unnamed = ("",) * len(reference.ranks)
-    rows = []
-    columns = (column.tolist() for column in (*calls, given))
-    for header, record, confidence, strand, passed in zip(headers, *columns, strict=True):
-        names = reference.lineages[record] if strand else unnamed
-        ranks = list(zip(reference.ranks, names, confidence, passed, strict=True))
-        rows.append(row(header, ranks, _STRANDS[strand]))
-    return tsv_rows(rows)
+    columns = (column.tolist() for column in (calls.records, stated, given, calls.strands))
+    assignments = []
+    for record, confidence, passed, strand in zip(*columns, strict=True):
+        proposed = reference.lineages[record] if strand else unnamed
+        names = tuple(name * kept for name, kept in zip(proposed, passed, strict=True))
+        assignments.append(Assignment(proposed, tuple(confidence), names, _STRANDS[strand]))
+    return assignments
 
 
-def _table_row(header: str, ranks: list[_Rank], strand: str) -> list[object]:
-    row: list[object] = [split_header(header)[0]]
-    for _, name, confidence, passed in ranks:
-        row += [name if passed else "", round(confidence, 3) if name else 0.0]
-    return [*row, strand]
+def table_header(ranks: Sequence[str]) -> list[str]:
+    columns = (column for rank in ranks for column in (rank, f"{rank}_confidence"))
+    return ["id", *columns, "strand"]
 
 
-def _tabbed_row(header: str, ranks: list[_Rank], strand: str) -> list[object]:
-    proposed = (
-        f"{RANK_LETTERS[rank]}:{name}({share:.2f})" for rank, name, share, _ in ranks if name
-    )
-    kept = (f"{RANK_LETTERS[rank]}:{name}" for rank, name, _, passed in ranks if passed)
-    return [header.partition("\t")[0], ",".join(proposed), strand, ",".join(kept)]
+def table_row(identifier: str, assignment: Assignment) -> list[object]:
+    row: list[object] = [identifier]
+    for name, confidence in zip(assignment.names, assignment.confidence, strict=True):
+        row += [name, round(confidence, 3)]
+    return [*row, assignment.strand]
+
+
+def tabbed_row(header: str, assignment: Assignment, ranks: Sequence[str]) -> list[object]:
+    labels = [RANK_LETTERS.get(rank, rank) for rank in ranks]
+    proposed = zip(labels, assignment.proposed, assignment.confidence, strict=True)
+    given = zip(labels, assignment.names, strict=True)
+    return [
+        header.partition("\t")[0],
+        ",".join(f"{label}:{name}({share:.2f})" for label, name, share in proposed if name),
+        assignment.strand,
+        ",".join(f"{label}:{name}" for label, name in given if name),
+    ]

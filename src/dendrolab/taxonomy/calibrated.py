@@ -8,10 +8,10 @@ import numpy as np
 from dendrolab.core.arrays import Floats, Mask
 from dendrolab.taxonomy.batches import map_batches
 from dendrolab.taxonomy.calls import Calls
-from dendrolab.taxonomy.evidence import Evidence, gather_evidence
 from dendrolab.taxonomy.index import Packed, pack
 from dendrolab.taxonomy.indexed import Indexed
 from dendrolab.taxonomy.probes import Probe, allowed_records, draw_probes
+from dendrolab.taxonomy.proposals import Proposals, propose
 
 _UNLABELLED_WEIGHT = 0.5  # A name for a probe that has none is likely wrong, but not surely.
 _INVERSE_PENALTY = 0.1
@@ -55,19 +55,19 @@ Calibration = tuple[RankModel, ...]
 
 
 def calibrate(indexed: Indexed, *, seed: int, threads: int | None = None) -> Calibration:
-    def examine(batch: Sequence[Probe]) -> Evidence:
+    def examine(batch: Sequence[Probe]) -> Proposals:
         allowed = np.array([allowed_records(probe, len(indexed.reference)) for probe in batch])
-        return gather_evidence(pack([probe.residues for probe in batch]), indexed, allowed)
+        return propose(pack([probe.residues for probe in batch]), indexed, allowed)
 
     probes = draw_probes(indexed, seed=seed)
-    evidence = Evidence(*map_batches(examine, probes, threads=threads))
+    proposals = Proposals(*map_batches(examine, probes, threads=threads))
     sources = [probe.source for probe in probes]
-    right = indexed.taxa[evidence.records] == indexed.taxa[sources]
-    proposed = indexed.named[evidence.records] & (evidence.strands != 0)[:, None]
+    right = indexed.taxa[proposals.records] == indexed.taxa[sources]
+    proposed = indexed.named[proposals.records] & (proposals.strands != 0)[:, None]
     weights = np.array([[probe.weight] for probe in probes]) * proposed
     weights[~indexed.named[sources]] *= _UNLABELLED_WEIGHT
     return tuple(
-        _fit(evidence.features[:, rank], evidence.remoteness, right[:, rank], weights[:, rank])
+        _fit(proposals.features[:, rank], proposals.remoteness, right[:, rank], weights[:, rank])
         for rank in range(right.shape[1])
     )
 
@@ -89,7 +89,7 @@ def _fit(features: Floats, remoteness: Floats, right: Mask, weights: Floats) -> 
 
 
 def calibrated(queries: Packed, indexed: Indexed, calibration: Calibration) -> Calls:
-    records, strands, features, remoteness = gather_evidence(queries, indexed)
+    records, strands, features, remoteness = propose(queries, indexed)
     chances = [
         model.chance(features[:, rank], remoteness) for rank, model in enumerate(calibration)
     ]

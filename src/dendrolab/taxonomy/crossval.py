@@ -19,7 +19,7 @@ from dendrolab.taxonomy.scoring import count_verdicts, measures
 CURVE_CUTOFFS = tuple(step / 20 for step in range(21))
 
 
-class Case(NamedTuple):
+class Condition(NamedTuple):
     reference: str
     test: str
     reads: str

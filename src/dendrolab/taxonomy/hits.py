@@ -19,7 +19,7 @@ DIFFERENCE_COST = MATCH + MISMATCH
 _LAMBDA, _K = 1.28 / 2, 0.46
 
 
-class Hits(NamedTuple):
+class ReferenceHits(NamedTuple):
     """A row per query, best first, filled up with `NO_RECORD` and zeros."""
 
     records: Ints
@@ -37,12 +37,16 @@ class Hits(NamedTuple):
         return np.maximum((self.scores + DIFFERENCE_COST * self.differences) / MATCH, 1)
 
 
-def no_hits(queries: int, size: int) -> Hits:
+def no_hits(queries: int, size: int) -> ReferenceHits:
     scores = np.zeros((queries, size), dtype=np.int64)
-    return Hits(scores + NO_RECORD, scores, scores.copy(), np.zeros(queries, dtype=np.int64))
+    return ReferenceHits(
+        scores + NO_RECORD, scores, scores.copy(), np.zeros(queries, dtype=np.int64)
+    )
 
 
-def find_hits(queries: Packed, indexed: Indexed, *, size: int, allowed: Bits | None = None) -> Hits:
+def find_hits(
+    queries: Packed, indexed: Indexed, *, size: int, allowed: Bits | None = None
+) -> ReferenceHits:
     """Align each query to the `size` records that share most words with it.
 
     `allowed` has a row per query, and limits the records that it may find.

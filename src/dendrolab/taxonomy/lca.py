@@ -3,7 +3,7 @@
 import numpy as np
 
 from dendrolab.taxonomy.calls import NO_RECORD, Calls
-from dendrolab.taxonomy.hits import Hits
+from dendrolab.taxonomy.hits import ReferenceHits
 from dendrolab.taxonomy.indexed import Indexed
 
 SHORTLIST = 64
@@ -19,7 +19,9 @@ LEAST_IDENTITY = {
 }
 
 
-def lowest_common_ancestor(hits: Hits, indexed: Indexed, *, identity_filter: bool) -> Calls:
+def lowest_common_ancestor(
+    hits: ReferenceHits, indexed: Indexed, *, identity_filter: bool
+) -> Calls:
     """Confidence is the share of near-best hits that agree with the best; CREST demands all."""
     bits, taxa = hits.bits, indexed.taxa[hits.records]
     near_best = (bits >= SHARE_OF_BEST * bits[:, :1])[:, :, None]

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dendrolab.align.programs import run_program
-from dendrolab.taxonomy.hits import Hits, no_hits
+from dendrolab.taxonomy.hits import ReferenceHits, no_hits
 
 MOST_HITS = 100
 COLUMNS = "qseqid sseqid score length nident sstrand"
 
 
-def megablast_hits(queries: Sequence[str], records: Sequence[str], *, threads: int) -> Hits:
+def megablast_hits(
+    queries: Sequence[str], records: Sequence[str], *, threads: int
+) -> ReferenceHits:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for file, sequences in (("queries", queries), ("records", records)):
@@ -26,7 +28,7 @@ def megablast_hits(queries: Sequence[str], records: Sequence[str], *, threads: i
     return hits_from_table(table, len(queries))
 
 
-def hits_from_table(table: str, queries: int) -> Hits:
+def hits_from_table(table: str, queries: int) -> ReferenceHits:
     """Each record counts once for a query, with its best alignment."""
     found: list[list[tuple[int, int, int, str]]] = [[] for _ in range(queries)]
     for line in table.splitlines():

@@ -5,35 +5,38 @@ from collections.abc import Mapping
 from dendrolab.report.curves import Line, Panel, line_grid
 from dendrolab.report.palette import MUTED, RULE, colour
 from dendrolab.report.svg import MARGIN, Drawing, Scale, box, shorten
-from dendrolab.taxonomy.crossval import Case, Trial
+from dendrolab.taxonomy.crossval import Condition, Trial
 
-Trials = Mapping[Case, Trial]
+Trials = Mapping[Condition, Trial]
 
 _TESTS = {"folds": "Random folds", "tenth": "Every tenth record"}
 _READS = {"full": "full length", "250bp": "250 bp", "art": "250 bp from ART"}
 _PANEL_WIDTH, _BAR, _RANK_GAP, _TITLE_ROOM = 240, 11, 7, 18
 
 
-def describe(case: Case) -> str:
-    return f"{_TESTS.get(case.test, f'{case.test.capitalize()} removed')}, {_READS[case.reads]}"
+def describe(condition: Condition) -> str:
+    test = _TESTS.get(condition.test, f"{condition.test.capitalize()} removed")
+    return f"{test}, {_READS[condition.reads]}"
 
 
 def accuracy_bars(trials: Trials, name: str) -> bytes:
     """A panel for each test and read type, with a bar for each rank and method."""
-    tests, reads, methods = (list(dict.fromkeys(case[at] for case in trials)) for at in (1, 2, 3))
+    tests, reads, methods = (
+        list(dict.fromkeys(condition[at] for condition in trials)) for at in (1, 2, 3)
+    )
     ranks = next(iter(trials.values())).ranks
     drawing = Drawing("Accuracy at each rank (%)", shorten(name, 80))
     width = MARGIN + max(len(tests), 2) * _PANEL_WIDTH
     top = drawing.legend(drawing.top, width, "", [(m, colour(i)) for i, m in enumerate(methods)])
     rank_height = len(methods) * _BAR + _RANK_GAP
     height = len(ranks) * rank_height + 2 * _TITLE_ROOM
-    for case, trial in trials.items():
-        left = MARGIN + tests.index(case.test) * _PANEL_WIDTH
-        first = top + reads.index(case.reads) * height + _TITLE_ROOM
+    for condition, trial in trials.items():
+        left = MARGIN + tests.index(condition.test) * _PANEL_WIDTH
+        first = top + reads.index(condition.reads) * height + _TITLE_ROOM
         across = Scale(0, 1, left + 52, left + _PANEL_WIDTH - 50)
-        place = methods.index(case.method)
+        place = methods.index(condition.method)
         if place == 0:
-            drawing.text(left, first - 12, describe(case), bold=True)
+            drawing.text(left, first - 12, describe(condition), bold=True)
             for row, rank in enumerate(ranks):
                 drawing.text(left, first + (row + 0.5) * rank_height - _RANK_GAP / 2, rank)
         for row, measured in enumerate(trial.by_rank().values()):
@@ -53,15 +56,15 @@ def cutoff_curves(trials: Trials, name: str) -> bytes:
     first = next(iter(trials))
     panels: dict[str, list[Line]] = {}
     for rank in trials[first].ranks[:-3:-1]:
-        for case, trial in trials.items():
-            if case.test == first.test:
+        for condition, trial in trials.items():
+            if condition.test == first.test:
                 # LCA has no cutoff to vary: it demands that all near-best hits agree.
-                fixed = case.method == "lca"
+                fixed = condition.method == "lca"
                 curve = [trial.by_rank()[rank]] if fixed else trial.along_curve(rank)[:-1]
                 named = [100 * measured["overclassification_rate"] for measured in curve]
                 accuracy = [100 * measured["accuracy"] for measured in curve]
-                title = f"{rank.capitalize()}, {_READS[case.reads]}"
-                panels.setdefault(title, []).append(Line(named, accuracy, case.method))
+                title = f"{rank.capitalize()}, {_READS[condition.reads]}"
+                panels.setdefault(title, []).append(Line(named, accuracy, condition.method))
     return line_grid(
         [
             Panel(title, lines, "Novel taxa named (%)", "Accuracy (%)")

@@ -7,7 +7,7 @@ from dendrolab.core.outcome import Section
 from dendrolab.core.record import Files, Record
 from dendrolab.io.tables import tsv
 from dendrolab.report.page import render_page
-from dendrolab.taxonomy.crossval import CURVE_CUTOFFS, Case, Trial
+from dendrolab.taxonomy.crossval import CURVE_CUTOFFS, Condition, Trial
 from dendrolab.taxonomy.report.figures import Trials, accuracy_bars, cutoff_curves, describe
 from dendrolab.taxonomy.settings import CrossvalSettings
 
@@ -54,14 +54,14 @@ def crossval_files(trials: Trials, settings: CrossvalSettings) -> Files:
 def crossval_records(
     trials: Trials, files: Files, settings: CrossvalSettings, tags: Mapping[str, dict[str, str]]
 ) -> Iterator[Record]:
-    """A run per case, whose series are by cutoff in percent, then one with the comparison."""
+    """A run per condition, whose series are by cutoff in percent, then one with the comparison."""
     shared = settings.model_dump(include={"folds", "removals", "replacement", "seed"})
-    for case, trial in trials.items():
+    for condition, trial in trials.items():
         params = {
-            "dataset": case.reference,
-            "test": case.test,
-            "reads": case.reads,
-            "method": case.method,
+            "dataset": condition.reference,
+            "test": condition.test,
+            "reads": condition.reads,
+            "method": condition.method,
         }
         metrics = {
             f"{rank}_{name}": value
@@ -69,7 +69,7 @@ def crossval_records(
             for name, value in measured.items()
             if not math.isnan(value)
         }
-        rank = _telling_rank(case, trial)
+        rank = _telling_rank(condition, trial)
         curve = list(zip(CURVE_CUTOFFS, trial.along_curve(rank), strict=True))
         series = {
             f"{rank}_{name}_by_cutoff": {round(100 * cutoff): at[name] for cutoff, at in curve}
@@ -77,11 +77,11 @@ def crossval_records(
             if f"{rank}_{name}" in metrics
         }
         yield Record(
-            " ".join(case),
+            " ".join(condition),
             params | shared,
             metrics | _costs(trial),
             series,
-            tags=tags[case.reference],
+            tags=tags[condition.reference],
         )
     yield Record("crossval comparison", shared, files=files)
 
@@ -93,16 +93,16 @@ def crossval_sections(trials: Trials, settings: CrossvalSettings) -> list[Sectio
     ]
 
 
-def _by_reference(trials: Trials) -> dict[str, dict[Case, Trial]]:
-    groups: dict[str, dict[Case, Trial]] = {}
-    for case, trial in trials.items():
-        groups.setdefault(case.reference, {})[case] = trial
+def _by_reference(trials: Trials) -> dict[str, dict[Condition, Trial]]:
+    groups: dict[str, dict[Condition, Trial]] = {}
+    for condition, trial in trials.items():
+        groups.setdefault(condition.reference, {})[condition] = trial
     return groups
 
 
-def _telling_rank(case: Case, trial: Trial) -> str:
+def _telling_rank(condition: Condition, trial: Trial) -> str:
     """The rank that was removed, or else the lowest."""
-    return case.test if case.test in trial.ranks else trial.ranks[-1]
+    return condition.test if condition.test in trial.ranks else trial.ranks[-1]
 
 
 def _costs(trial: Trial) -> dict[str, float]:
@@ -118,25 +118,25 @@ def _rounded(measured: dict[str, float]) -> dict[str, float]:
 
 
 def _rank_rows(trials: Trials) -> Iterator[dict[str, object]]:
-    for case, trial in trials.items():
+    for condition, trial in trials.items():
         for rank, measured in trial.by_rank().items():
-            yield {**case._asdict(), "rank": rank, **_rounded(measured), **_costs(trial)}
+            yield {**condition._asdict(), "rank": rank, **_rounded(measured), **_costs(trial)}
 
 
 def _curve_rows(trials: Trials) -> Iterator[dict[str, object]]:
-    for case, trial in trials.items():
+    for condition, trial in trials.items():
         for rank in trial.ranks:
             for cutoff, measured in zip(CURVE_CUTOFFS, trial.along_curve(rank), strict=True):
-                yield {**case._asdict(), "rank": rank, "cutoff": cutoff, **_rounded(measured)}
+                yield {**condition._asdict(), "rank": rank, "cutoff": cutoff, **_rounded(measured)}
 
 
 def _headline(trials: Trials) -> str:
     first = next(iter(trials))
     rank = _telling_rank(first, trials[first])
     accuracy = {
-        case.method: trial.by_rank()[rank]["accuracy"]
-        for case, trial in trials.items()
-        if (case.test, case.reads) == (first.test, first.reads)
+        condition.method: trial.by_rank()[rank]["accuracy"]
+        for condition, trial in trials.items()
+        if (condition.test, condition.reads) == (first.test, first.reads)
     }
     ranked = sorted(accuracy, key=accuracy.__getitem__, reverse=True)
     listed = ", ".join(f"{method} {accuracy[method]:.1%}" for method in ranked)
@@ -145,14 +145,14 @@ def _headline(trials: Trials) -> str:
 
 def _summary(trials: Trials) -> list[dict[str, object]]:
     rows: list[dict[str, object]] = []
-    for case, trial in trials.items():
-        rank = _telling_rank(case, trial)
+    for condition, trial in trials.items():
+        rank = _telling_rank(condition, trial)
         measured = trial.by_rank()[rank]
         rows.append(
             {
-                "Test": case.test,
-                "Reads": case.reads,
-                "Method": case.method,
+                "Test": condition.test,
+                "Reads": condition.reads,
+                "Method": condition.method,
                 "Rank": rank,
                 "Queries": trial.queries,
                 "Accuracy": measured["accuracy"],
@@ -167,17 +167,17 @@ def _details(trials: Trials) -> dict[str, list[dict[str, object]]]:
     """A table for each test and read type, with the methods side by side at each rank."""
     tables: dict[str, list[dict[str, object]]] = {}
     for rank in next(iter(trials.values())).ranks:
-        for case, trial in trials.items():
+        for condition, trial in trials.items():
             measured = trial.by_rank()[rank]
             counts = {name.upper(): measured[name] for name in ("tp", "tn", "fp", "fn")}
             rates = {title: measured[name] for title, name in _RATES.items()}
-            row = {"Rank": rank, "Method": case.method, **counts, **rates}
-            tables.setdefault(describe(case), []).append(row)
+            row = {"Rank": rank, "Method": condition.method, **counts, **rates}
+            tables.setdefault(describe(condition), []).append(row)
     return tables
 
 
 def _notes(trials: Trials, settings: CrossvalSettings) -> list[str]:
-    done = {case.test for case in trials}
+    done = {condition.test for condition in trials}
     return [
         f"The {test} test was left out: the reference has fewer than two taxa of that rank."
         for test in settings.test

@@ -10,7 +10,7 @@ from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.parallel import kernel
 from dendrolab.taxonomy.bitcounts import Bits
 from dendrolab.taxonomy.calls import NO_RECORD
-from dendrolab.taxonomy.hits import DIFFERENCE_COST, Hits, find_hits
+from dendrolab.taxonomy.hits import DIFFERENCE_COST, ReferenceHits, find_hits
 from dendrolab.taxonomy.index import (
     WORD_COUNT,
     WORD_LENGTH,
@@ -30,7 +30,7 @@ _END_WORDS = 35  # Reads go wrong mostly at their ends.
 _HIT_BITS = np.uint32(1) << np.arange(SHORTLIST, dtype=np.uint32)
 
 
-class Evidence(NamedTuple):
+class Proposals(NamedTuple):
     """Each query's proposed record and strand, and `features[query, rank, feature]`.
 
     `remoteness` is the record's shortfall from a perfect score, in all and for each base.
@@ -54,7 +54,7 @@ class _Words(NamedTuple):
     shared: Ints
 
 
-def gather_evidence(queries: Packed, indexed: Indexed, allowed: Bits | None = None) -> Evidence:
+def propose(queries: Packed, indexed: Indexed, allowed: Bits | None = None) -> Proposals:
     """Only hits are consulted, so a record that is not `allowed` leaves no trace."""
     hits = find_hits(queries, indexed, size=SHORTLIST, allowed=allowed)
     words = _compare_words(queries, indexed.records, hits)
@@ -88,10 +88,10 @@ def gather_evidence(queries: Packed, indexed: Indexed, allowed: Bits | None = No
             (closeness * ~indexed.named[hits.records, rank]).sum(axis=1),
         ]
         features.append(np.column_stack(columns))
-    return Evidence(hits.records[chosen], hits.strands, np.stack(features, axis=1), remoteness)
+    return Proposals(hits.records[chosen], hits.strands, np.stack(features, axis=1), remoteness)
 
 
-def _weights(behind: Floats, hits: Hits, found: Mask) -> Floats:
+def _weights(behind: Floats, hits: ReferenceHits, found: Mask) -> Floats:
     """Each hit's share of the vote. The further the best hit is, the less a small lead counts."""
     weights = np.exp(
         -(behind - behind.min(axis=1, keepdims=True)) / (0.5 + hits.differences[:, :1] / 10)
@@ -141,7 +141,7 @@ def _telling_words(words: _Words, own: Mask, parts: tuple[Mask, Mask]) -> list[F
 
 
 @kernel
-def _compare_words(queries: Packed, records: Packed, hits: Hits) -> _Words:
+def _compare_words(queries: Packed, records: Packed, hits: ReferenceHits) -> _Words:
     longest = 1
     for query in range(len(hits.strands)):
         longest = max(longest, len(sequence_at(queries, query)))
