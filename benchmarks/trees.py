@@ -19,7 +19,7 @@ from scipy.spatial.distance import pdist
 
 from benchmarks.harness import comparison, run, seconds
 from dendrolab import agnes, diana, hclust
-from dendrolab.cluster.names import DEFAULT_LINKAGES
+from dendrolab.cluster.registry import DEFAULT_LINKAGES
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.results import Method

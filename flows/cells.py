@@ -14,13 +14,13 @@ from dendrolab.cells.stability import Clustering, recommend
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Labels
 from dendrolab.core.outcome import Outcome
+from dendrolab.core.steps import gather
 from dendrolab.io.labels import match_labels, read_labels
 from dendrolab.runtime.flow import log_records, tracked_flow
 from dendrolab.runtime.terminal import progress
 from dendrolab.storage.fingerprint import content_digest
 from dendrolab.storage.outputs import publish
 from dendrolab.tasks import cells as tasks
-from dendrolab.tasks.decorators import gather
 from dendrolab.tracking import tags
 
 

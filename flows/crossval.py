@@ -5,6 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from dendrolab.core.outcome import Outcome
+from dendrolab.core.steps import gather
 from dendrolab.errors import InputError
 from dendrolab.io.text import stem_of
 from dendrolab.runtime.flow import log_records, tracked_flow
@@ -12,7 +13,6 @@ from dendrolab.runtime.terminal import progress
 from dendrolab.storage.fingerprint import content_digest
 from dendrolab.storage.outputs import publish
 from dendrolab.tasks import crossval as tasks
-from dendrolab.tasks.decorators import gather
 from dendrolab.taxonomy.crossval import Condition, Trial, pool
 from dendrolab.taxonomy.options import Options
 from dendrolab.taxonomy.readers.references import ReferenceSource

@@ -9,7 +9,6 @@ from dendrolab.core.outcome import Outcome
 from dendrolab.core.record import Files
 from dendrolab.core.results import Analysis
 from dendrolab.errors import ServiceError, describe
-from dendrolab.flows.analysis import analyse
 from dendrolab.io.tables import tsv_rows
 from dendrolab.runtime.flow import context, log_records, tracked_flow
 from dendrolab.runtime.terminal import progress
@@ -19,8 +18,8 @@ from dendrolab.sweep import records
 from dendrolab.sweep.drift import HEADLINE, Drift, carry_numbers_over, clusters_of, measure_drift
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sources import Source, find_sources
-from dendrolab.sweep.unused import unused_settings
 from dendrolab.tasks import sweep as tasks
+from dendrolab.tasks.steps import TaskSteps
 from dendrolab.tracking import tags
 from dendrolab.tracking.history import finished_runs, logged_clusters
 
@@ -32,7 +31,9 @@ def sweep_flow(settings: SweepSettings) -> Outcome:
     outcome = Outcome()
     for source in find_sources(settings):
         try:
-            analysis, drift = sweep_one(source, partial(tasks.read, source, settings), settings)
+            analysis, drift = sweep_one(
+                source, partial(tasks.read_source, source, settings), settings
+            )
             outcome.sections.append(records.section(analysis, settings.out / source.name, drift))
         except ServiceError as error:
             outcome.failures.append(str(error))
@@ -55,14 +56,15 @@ def sweep_one(
     link = {tags.PREVIOUS: previous.info.run_id} if previous else {}
     with tracker.running(records.opening_record(source, settings).tagged(link)) as add:
         dataset = read()
-        analysis, drift = analyse(dataset, settings), None
-        analysis = replace(analysis, notes=(*analysis.notes, *unused_settings(analysis, settings)))
+        analysis, drift = tasks.analyse(dataset, settings, TaskSteps()), None
         if before:
             analysis = replace(analysis, answer=carry_numbers_over(analysis.answer, before))
             after = clusters_of(analysis.answer.headline.partition)
             drift = measure_drift(before[HEADLINE], after)
         with progress(f"{source.name}: drawing"):
-            files = tasks.draw(analysis) | ({"drift.tsv": tsv_rows(drift.rows())} if drift else {})
+            files = tasks.analysis_files(analysis) | (
+                {"drift.tsv": tsv_rows(drift.rows())} if drift else {}
+            )
         # Results reach the disk first, so a store that fails now loses none.
         publish(settings.out / source.name, files, owner="sweep")
         with progress(f"{source.name}: logging"):

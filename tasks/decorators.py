@@ -4,60 +4,38 @@ Prefect's cache is read and written where a task runs, which on Dask would need 
 """
 
 import inspect
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from collections.abc import Callable
+from functools import cache
+from typing import Any, cast
 
 from prefect import Task
 from prefect.cache_policies import NO_CACHE
 from prefect.states import Completed
+from prefect.utilities.annotations import quote
 
-from dendrolab.parallel import Progress
+from dendrolab.core.steps import P, Pending, Result
 from dendrolab.runtime.flow import context
 from dendrolab.storage.fingerprint import cache_key
 
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
-
-_NOT_IN_KEY = ("threads", "progress")
+_NOT_IN_KEY = ("threads", "progress", "steps")
+_TASKS: dict[Callable[..., Any], "StepTask[..., Any]"] = {}
 
 
-@dataclass(frozen=True)
-class Pending(Generic[Result]):
-    """`result()` waits for a submitted task, and raises what it raised."""
+class StepTask(Task[P, Result]):
+    """Call it to run it in the flow's process; `submit` hands it to the executor."""
 
-    result: Callable[[], Result]
+    is_cached = False
 
-
-def _invoke(call: Callable[[], Any]) -> Any:
-    return call()
-
-
-class Step(Generic[Parameters, Result]):
-    """Call it to run a task in the flow's process; `submit` hands it to the executor."""
-
-    def __init__(self, function: Callable[Parameters, Result], *, cached: bool) -> None:
-        self._function = function
-        self._cached = cached
-        self._task: Task[..., Any] = Task(
-            _invoke,
-            name=function.__name__,
-            description=function.__doc__,
-            cache_policy=NO_CACHE,
-            persist_result=False,
-        )
-
-    def __call__(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Result:
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> Result:  # type: ignore[override]
         return self._start(self._arguments(*args, **kwargs), here=True).result()
 
-    def submit(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Pending[Result]:
+    def submit(self, *args: P.args, **kwargs: P.kwargs) -> Pending[Result]:  # type: ignore[override]
         arguments = self._arguments(*args, **kwargs)
         if context().executor.is_remote and "progress" in arguments:
             arguments["progress"] = None
         return self._start(arguments, here=False)
 
-    def spread(self, *args: Parameters.args, **kwargs: Parameters.kwargs) -> Pending[Result]:
+    def spread(self, *args: P.args, **kwargs: P.kwargs) -> Pending[Result]:
         """For a step that takes `threads`: on one thread of a worker, or here on all."""
         if context().executor.is_remote:
             kwargs["threads"] = 1
@@ -65,56 +43,67 @@ class Step(Generic[Parameters, Result]):
         return Pending(lambda: self(*args, **kwargs))
 
     def _arguments(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        bound = inspect.signature(self._function).bind(*args, **kwargs)
+        bound = inspect.signature(self.fn).bind(*args, **kwargs)
         bound.apply_defaults()
         return bound.arguments
 
     def _start(self, arguments: dict[str, Any], *, here: bool) -> Pending[Result]:
-        cache, key = context().cache, self._key(arguments)
-        if key and (found := cache.load(key)) is not None:
-            self._task(partial(Completed, name="Cached"), return_state=True)
+        stored, key = context().cache, self._key(arguments)
+        if key and (found := stored.load(key)) is not None:
+            self._record_cache_hit()
             return Pending(lambda: cast(Result, found))
         # Given bare, every tuple of identifiers would be searched by Prefect for futures.
-        call = partial(self._function, **arguments)
-        run: Any = (
-            self._task(call, return_state=True)
+        quoted = {name: quote(value) for name, value in arguments.items()}
+        call: Any = super().__call__
+        run = (
+            call(**quoted, return_state=True)
             if here
-            else context().executor.runner.submit(self._task, {"call": call})
+            else context().executor.runner.submit(self, quoted)
         )
 
+        @cache
         def finish() -> Result:
-            nonlocal key
             result: Result = run.result()
             if key:
-                cache.save(key, result)
-                key = None
+                stored.save(key, result)
             return result
 
         return Pending(finish)
 
     def _key(self, arguments: dict[str, Any]) -> str | None:
-        if not self._cached:
+        if not self.is_cached:
             return None
         inputs = {name: value for name, value in arguments.items() if name not in _NOT_IN_KEY}
-        return cache_key(self._function.__module__, self._function.__name__, inputs)
+        return cache_key(self.fn.__module__, self.name, inputs)
+
+    def _record_cache_hit(self) -> None:
+        """A run under this task's name, in the state that Prefect gives its own cache's hits."""
+        hit: Any = Task(_cached, name=self.name, cache_policy=NO_CACHE, persist_result=False)
+        hit(return_state=True)
 
 
-def gather(pending: Sequence[Pending[Result]], progress: Progress) -> list[Result]:
-    results = []
-    for task in pending:
-        results.append(task.result())
-        progress(len(results), len(pending))
-    return results
+def _cached() -> Any:
+    return Completed(name="Cached")
 
 
-def cached_task(function: Callable[Parameters, Result]) -> Step[Parameters, Result]:
+def plain_task(function: Callable[P, Result]) -> StepTask[P, Result]:
+    """For a step that reads files, or that is quicker to redo than to store."""
+    task = StepTask(function, cache_policy=NO_CACHE, persist_result=False)
+    _TASKS[function] = task
+    return task
+
+
+def cached_task(function: Callable[P, Result]) -> StepTask[P, Result]:
     """For a pure function. Its key is the content of its arguments and the code version.
 
-    Arguments named `threads` and `progress` must not change the result, and are left out.
+    Arguments named `threads`, `progress` and `steps` must not change the result, and are left out.
     """
-    return Step(function, cached=True)
+    task = plain_task(function)
+    task.is_cached = True
+    return task
 
 
-def plain_task(function: Callable[Parameters, Result]) -> Step[Parameters, Result]:
-    """For a step that reads files, or that is quicker to redo than to store."""
-    return Step(function, cached=False)
+def task_of(function: Callable[P, Result]) -> StepTask[P, Result]:
+    if function not in _TASKS:
+        raise LookupError(f"{function.__name__} is a step, so it needs a task in dendrolab.tasks")
+    return cast("StepTask[P, Result]", _TASKS[function])

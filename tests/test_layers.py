@@ -6,13 +6,20 @@ import sys
 
 import pytest
 
+from dendrolab.cluster.registry import ALGORITHMS
+from dendrolab.distance.registry import FEATURE_METRICS, SCORE_METRICS, SEQUENCE_METRICS
 from support import REPOSITORY
 
 SOURCE = REPOSITORY / "src" / "dendrolab"
 NUMERICAL = ("core", "align", "distance", "cluster", "validate", "grouping")
+LAYERS = (
+    *("data", "core", "io", "storage", "network"),
+    *("align", "distance", "cluster", "validate", "grouping", "report", "tracking"),
+    *("sweep", "cells", "taxonomy", "study", "runtime", "tasks", "flows", "cli"),
+)
 PACKAGES = {
     folder.name: folder
-    for folder in (*SOURCE.iterdir(), REPOSITORY / "flows", REPOSITORY / "tasks")
+    for folder in (*SOURCE.iterdir(), *(REPOSITORY / name for name in ("data", "flows", "tasks")))
     if (folder / "__init__.py").exists()
 }
 
@@ -26,15 +33,18 @@ def imports_of(package):
                 yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
+@pytest.mark.parametrize("package", PACKAGES)
+def test_a_package_imports_only_earlier_ones_so_there_is_no_cycle(package):
+    ours = {name.split(".")[1] for name in imports_of(package) if name.startswith("dendrolab.")}
+    assert ours <= {"errors", "parallel", *LAYERS[: LAYERS.index(package) + 1]}
+
+
 @pytest.mark.parametrize(
     ("imported", "allowed"),
     [
         ("mlflow", {"tracking"}),
         ("matplotlib", {"report", "sweep", "cells"}),
         ("prefect", {"runtime", "tasks", "flows"}),
-        ("dendrolab.tasks", {"tasks", "flows"}),
-        ("dendrolab.flows", {"flows", "cli"}),
-        ("dendrolab.cli", {"cli"}),
     ],
 )
 def test_who_may_import(imported, allowed):
@@ -59,6 +69,11 @@ def test_the_numerical_packages_load_no_service_and_no_plotting():
     )
     loaded = loaded_by(f"from dendrolab import *; import {', '.join(modules)}")
     assert not loaded & {"prefect", "mlflow", "matplotlib"}
+
+
+def test_every_registry_entry_loads():
+    registries = (SCORE_METRICS, SEQUENCE_METRICS, FEATURE_METRICS, ALGORITHMS)
+    assert all(entry.load() and entry.help for each in registries for entry in each.values())
 
 
 def test_help_loads_nothing_heavy():

@@ -7,7 +7,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 from dendrolab import agnes, diana, hclust
-from dendrolab.cluster.names import LINKAGES
+from dendrolab.cluster.registry import LINKAGES
 from support import program, public_data
 
 STUDY = {"abc": "ABC_fam", "h1": "H1_seqs", "cytc": "citocromeC_fam"}

@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from dendrolab import Dissimilarity, Tree, agnes, diana, hclust
 from dendrolab.cluster import agglomerative, divisive
 from dendrolab.cluster.algorithms import ALGORITHM_FUNCTIONS
-from dendrolab.cluster.names import ALGORITHMS, LINKAGES
+from dendrolab.cluster.registry import ALGORITHMS, LINKAGES
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.errors import InputError
 from dendrolab.io.newick import read_newick

@@ -7,8 +7,9 @@ from scipy.stats import rankdata, zscore
 
 from dendrolab import hclust
 from dendrolab.core.features import Features
-from dendrolab.distance.features import FEATURE_METRICS, feature_dissimilarity
+from dendrolab.distance.features import feature_dissimilarity
 from dendrolab.distance.preparation import prepare_features
+from dendrolab.distance.registry import FEATURE_METRICS
 from dendrolab.errors import InputError
 from dendrolab.validate.agreement import adjusted_rand
 from support import public_data

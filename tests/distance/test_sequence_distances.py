@@ -13,7 +13,8 @@ from rapidfuzz.distance import Levenshtein
 from scipy.spatial.distance import pdist, squareform
 
 from dendrolab import Sequences, read_fasta
-from dendrolab.distance.sequences import SEQUENCE_METRICS, sequence_dissimilarity
+from dendrolab.distance.registry import SEQUENCE_METRICS
+from dendrolab.distance.sequences import sequence_dissimilarity
 from dendrolab.errors import InputError
 from support import public_data
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from dendrolab.align.all_pairs import score_all
-from dendrolab.cluster.names import DEFAULT_LINKAGES
+from dendrolab.cluster.registry import DEFAULT_LINKAGES
 from dendrolab.core.results import Method
-from dendrolab.distance.scores import SCORE_METRICS
+from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.sweep.readers.inputs import read_dataset
 from dendrolab.validate.agreement import agreement_with_labels
 from support import public_data

@@ -10,7 +10,8 @@ from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance import profile
 from dendrolab.distance.evidence import CHANCE_EVIDENCE, Evidence, weigh_evidence
-from dendrolab.distance.scores import SCORE_METRICS, score_dissimilarity
+from dendrolab.distance.registry import SCORE_METRICS
+from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.errors import InputError
 
 S = "MKTAYIAKQRQISFVKSHFSRQLEERLGLIEVQAPILSRVGDGTQDNLSGAEKAVQVKVKALPDAQFEVV"

@@ -13,7 +13,8 @@ from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.results import Method
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
-from dendrolab.distance.scores import SCORE_METRICS, score_dissimilarity
+from dendrolab.distance.registry import SCORE_METRICS
+from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.errors import InputError
 from dendrolab.validate.agreement import adjusted_rand
 

@@ -7,7 +7,8 @@ import pytest
 
 from dendrolab.align.all_pairs import score_all
 from dendrolab.align.blastp import blastp_hits
-from dendrolab.distance.scores import SCORE_METRICS, score_dissimilarity
+from dendrolab.distance.registry import SCORE_METRICS
+from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.errors import InputError
 from dendrolab.io.fasta import read_fasta
 from dendrolab.sweep.readers.inputs import read_dataset, read_input

@@ -9,7 +9,7 @@ import pytest
 from scipy.spatial.distance import squareform
 
 from dendrolab.cluster.kmedoids import kmedoids
-from dendrolab.cluster.names import DEFAULT_LINKAGES
+from dendrolab.cluster.registry import DEFAULT_LINKAGES
 from dendrolab.core.dissimilarity import as_dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids

@@ -8,7 +8,8 @@ import numpy as np
 from dendrolab.align.programs import run_program
 from dendrolab.align.scoring import PROTEIN
 from dendrolab.core.arrays import Floats
-from dendrolab.core.hits import Hits
+from dendrolab.core.hits import Hits, Way
+from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
 from dendrolab.parallel import Progress, parallel_map
@@ -51,3 +52,9 @@ def blastp_hits(
         rows = np.concatenate(parallel_map(search, firsts, threads=threads, progress=progress))
     queries, subjects = rows[:, 0].astype(np.int32), rows[:, 1].astype(np.int32)
     return Hits(sequences.ids, queries, subjects, rows[:, 2].copy(), lengths)
+
+
+def blastp_scores(
+    sequences: Sequences, way: Way, *, threads: int | None = None, progress: Progress | None = None
+) -> Scores:
+    return blastp_hits(sequences, threads=threads, progress=progress).scores(way)

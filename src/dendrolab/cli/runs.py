@@ -28,7 +28,7 @@ def command(
     workspace: options.Workspace = None,
 ) -> None:
     """List logged runs, newest first."""
-    from dendrolab.cluster.names import linkage_name
+    from dendrolab.cluster.registry import linkage_name
     from dendrolab.runtime.terminal import show_table
     from dendrolab.tracking.history import open_history
     from dendrolab.tracking.listing import list_runs

@@ -3,7 +3,7 @@
 from numpy.typing import ArrayLike
 
 from dendrolab.cluster.merging import merge_all
-from dendrolab.cluster.names import linkage_name
+from dendrolab.cluster.registry import linkage_name
 from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
 from dendrolab.core.tree import Tree
 

@@ -1,6 +1,5 @@
-"""The sweep's algorithms behind one signature. A new one is a function, an entry and its name."""
+"""The sweep's algorithms behind one signature."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +8,7 @@ from dendrolab.cluster.agglomerative import agnes, hclust
 from dendrolab.cluster.divisive import diana
 from dendrolab.cluster.kmeans import kmeans
 from dendrolab.cluster.kmedoids import kmedoids
-from dendrolab.cluster.names import DEFAULT_MAX_ITERATIONS, KMEANS_STARTS
+from dendrolab.cluster.registry import ALGORITHMS, DEFAULT_MAX_ITERATIONS, KMEANS_STARTS
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.tree import Tree
@@ -33,7 +32,19 @@ class Problem:
     give_up: bool = False
 
 
-def _kmeans(problem: Problem, _: str) -> Ints:
+def by_hclust(problem: Problem, linkage: str) -> Tree:
+    return hclust(problem.d, linkage)
+
+
+def by_agnes(problem: Problem, linkage: str) -> Tree:
+    return agnes(problem.d, linkage)
+
+
+def by_diana(problem: Problem, _: str) -> Tree:
+    return diana(problem.d, give_up=problem.give_up)
+
+
+def by_kmeans(problem: Problem, _: str) -> Ints:
     if problem.points is None:
         raise InputError("kmeans needs a feature table; use kmedoids for sequences or distances")
     return kmeans(
@@ -59,7 +70,7 @@ def _starting_points(start: Start, ids: tuple[str, ...], points: Floats) -> str 
     return centres
 
 
-def _kmedoids(problem: Problem, _: str) -> Ints:
+def by_kmedoids(problem: Problem, _: str) -> Ints:
     options = {
         "seed": problem.seed,
         "restarts": problem.restarts,
@@ -68,19 +79,9 @@ def _kmedoids(problem: Problem, _: str) -> Ints:
     return np.array([kmedoids(problem.d, k, **options) for k in problem.ks])
 
 
-ALGORITHM_FUNCTIONS: dict[str, Callable[[Problem, str], Tree | Ints]] = {
-    "hclust": lambda problem, linkage: hclust(problem.d, linkage),
-    "agnes": lambda problem, linkage: agnes(problem.d, linkage),
-    "diana": lambda problem, _: diana(problem.d, give_up=problem.give_up),
-    "kmeans": _kmeans,
-    "kmedoids": _kmedoids,
-}
-"""Each takes a problem and a linkage, and gives a tree or else a row of clusters per k."""
-
-
 def solve(problem: Problem, algorithm: str, linkage: str) -> tuple[Tree | None, Ints]:
     """The tree, if the algorithm makes one, and a row of clusters for each of `problem.ks`."""
-    if algorithm not in ALGORITHM_FUNCTIONS:
-        raise unknown_choice("algorithm", algorithm, ALGORITHM_FUNCTIONS)
-    result = ALGORITHM_FUNCTIONS[algorithm](problem, linkage)
+    if algorithm not in ALGORITHMS:
+        raise unknown_choice("algorithm", algorithm, ALGORITHMS)
+    result = ALGORITHMS[algorithm].load()(problem, linkage)
     return (result, result.cuts(problem.ks)) if isinstance(result, Tree) else (None, result)

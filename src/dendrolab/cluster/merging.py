@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.cluster.names import LINKAGES
+from dendrolab.cluster.registry import LINKAGES
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.condensed import row_offsets
 from dendrolab.errors import InputError

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.newick_text import newick_text
 from dendrolab.errors import InputError
 from dendrolab.parallel import kernel
 
@@ -122,9 +123,7 @@ class Tree:
         `support` labels the nodes: a value per merge, NaN for none. `plain` replaces awkward
         characters in names with underscores, for readers that do not understand quotes.
         """
-        from dendrolab.io.newick import write_newick
-
-        return write_newick(self, support=support, plain=plain)
+        return newick_text(self.ids, self.linkage_matrix, support, plain)
 
 
 def check_k(k: int, items: int) -> None:

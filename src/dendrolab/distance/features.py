@@ -10,6 +10,7 @@ from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import name_chosen
 from dendrolab.distance.pairwise import DIFFERENCES, MISMATCHES, SQUARES, pair_sums
+from dendrolab.distance.registry import FEATURE_METRICS
 from dendrolab.errors import unknown_choice
 
 DOUBLE_PRECISION_ITEMS = 10_000
@@ -49,14 +50,12 @@ def _angular(profile: Callable[[Floats], Floats]) -> FeatureMetric:
     return FeatureMetric(SQUARES, lambda sums, _: sums / 2, profile)
 
 
-FEATURE_METRICS = {
-    "euclidean": FeatureMetric(SQUARES, lambda sums, _: np.sqrt(sums)),
-    "manhattan": FeatureMetric(DIFFERENCES, lambda sums, _: sums),
-    "cosine": _angular(lambda values: values),
-    "pearson": _angular(_centred),
-    "spearman": _angular(_centred_ranks),
-    "hamming": FeatureMetric(MISMATCHES, lambda sums, features: sums / features),
-}
+EUCLIDEAN = FeatureMetric(SQUARES, lambda sums, _: np.sqrt(sums))
+MANHATTAN = FeatureMetric(DIFFERENCES, lambda sums, _: sums)
+COSINE = _angular(lambda values: values)
+PEARSON = _angular(_centred)
+SPEARMAN = _angular(_centred_ranks)
+HAMMING = FeatureMetric(MISMATCHES, lambda sums, features: sums / features)
 
 
 def feature_dissimilarity(
@@ -70,7 +69,7 @@ def feature_dissimilarity(
     """
     if metric not in FEATURE_METRICS:
         raise unknown_choice("metric for a feature table", metric, FEATURE_METRICS)
-    chosen = FEATURE_METRICS[metric]
+    chosen: FeatureMetric = FEATURE_METRICS[metric].load()
     points = metric_coordinates(features, metric)
     values = pair_sums(
         points,
@@ -93,7 +92,7 @@ def metric_coordinates(features: Features, metric: str) -> Floats:
     """The rows as the metric sees them: unit vectors for cosine and correlations, else as given."""
     features.refuse(~np.isfinite(features.values), "is missing or infinite")
     values = np.asarray(features.values, dtype=np.float64)
-    profile = FEATURE_METRICS[metric].profile if metric in FEATURE_METRICS else None
+    profile = FEATURE_METRICS[metric].load().profile if metric in FEATURE_METRICS else None
     if profile is None:
         return values
     profiles = profile(values)

@@ -1,6 +1,5 @@
 """Dissimilarities from alignment scores. All lie in [0, 1], and a pair with no hit is at 1."""
 
-from collections.abc import Callable
 from contextlib import nullcontext
 
 import numpy as np
@@ -12,10 +11,11 @@ from dendrolab.core.scores import Scores
 from dendrolab.distance.comparison import Measured
 from dendrolab.distance.evidence import CHANCE_LIMIT, own_scores, weigh_evidence
 from dendrolab.distance.profile import EXACT_UP_TO, profile_distances
+from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.errors import unknown_choice
 
 
-def _study(scores: Scores) -> Measured:
+def study(scores: Scores) -> Measured:
     """1 - score / the largest score between two different items."""
     largest = float(scores.values.max(initial=0))
     notes: tuple[str, ...] = ()
@@ -34,19 +34,19 @@ def _best_is_chance(scores: Scores, largest: float) -> bool:
     return bool(largest < searched + CHANCE_LIMIT)
 
 
-def _self(scores: Scores) -> Measured:
+def self_normalised(scores: Scores) -> Measured:
     """1 - score / the geometric mean of the two self scores."""
     return _normalise(scores.values.astype(np.float32), own_scores(scores), scores), ()
 
 
-def _evidence(scores: Scores) -> Measured:
+def log_evidence(scores: Scores) -> Measured:
     """As "self", on log(1 + bits above chance), which tells remote relatives from strangers."""
     evidence = weigh_evidence(scores)
     weights = np.log1p(evidence.pairs, out=evidence.pairs)
     return _normalise(weights, np.log1p(evidence.own), scores), evidence.notes
 
 
-def _profile(scores: Scores) -> Measured:
+def profile(scores: Scores) -> Measured:
     """The cosine distance between two items' evidence against every item."""
     evidence = weigh_evidence(scores)
     notes = evidence.notes
@@ -72,14 +72,6 @@ def _join_identical(distances: Floats, scores: Scores) -> Floats:
     return distances
 
 
-SCORE_METRICS: dict[str, Callable[[Scores], Measured]] = {
-    "study": _study,
-    "self": _self,
-    "profile": _profile,
-    "evidence": _evidence,
-}
-
-
 def score_dissimilarity(
     scores: Scores, metric: str, *, threads: int | None = None
 ) -> Dissimilarity:
@@ -90,5 +82,5 @@ def score_dissimilarity(
         raise unknown_choice("metric", metric, SCORE_METRICS)
     # Only the profile multiplies matrices, and setting a limit takes milliseconds.
     with threadpool_limits(threads) if threads and metric == "profile" else nullcontext():
-        values, notes = SCORE_METRICS[metric](scores)
+        values, notes = SCORE_METRICS[metric].load()(scores)
     return Dissimilarity(scores.ids, values, notes)

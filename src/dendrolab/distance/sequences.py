@@ -1,25 +1,13 @@
 """Dissimilarities that compare whole sequences: edit costs, shared k-mers or aligned columns."""
 
-from collections.abc import Callable
-
 from dendrolab.core.condensed import take_pairs
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.limits import check_matrix_fits
 from dendrolab.core.sequences import Sequences
-from dendrolab.distance.columns import hamming, p_distance
-from dendrolab.distance.comparison import Comparison, Measured
-from dendrolab.distance.edit import edit, edit_normalised
-from dendrolab.distance.kmers import kmer_distance
+from dendrolab.distance.comparison import Comparison
+from dendrolab.distance.registry import SEQUENCE_METRICS
 from dendrolab.errors import InputError, unknown_choice
 from dendrolab.parallel import Progress
-
-SEQUENCE_METRICS: dict[str, Callable[[Sequences, Comparison], Measured]] = {
-    "edit": edit,
-    "edit-normalised": edit_normalised,
-    "kmer": kmer_distance,
-    "hamming": hamming,
-    "p-distance": p_distance,
-}
 
 
 def sequence_dissimilarity(
@@ -46,7 +34,7 @@ def sequence_dissimilarity(
     rows = sequences.aligned or sequences.residues
     firsts = [first_with.setdefault(row, item) for item, row in enumerate(rows)]
     comparison = Comparison(mismatch, gap, kmer, threads, progress)
-    values, notes = SEQUENCE_METRICS[metric](sequences.take(first_with.values()), comparison)
+    values, notes = SEQUENCE_METRICS[metric].load()(sequences.take(first_with.values()), comparison)
     if len(first_with) < len(sequences):
         position = {item: position for position, item in enumerate(first_with.values())}
         values = take_pairs(values, [position[item] for item in firsts])

@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from dendrolab.cluster.registry import ALGORITHMS
 from dendrolab.core.arrays import Ints
 from dendrolab.core.results import Method
 
 
 def describe(method: Method) -> str:
     """A method's name as it reads in a sentence."""
-    names = {"kmeans": "k-means", "kmedoids": "k-medoids", "diana": "divisive clustering"}
     linkage = "Ward's" if method.linkage == "ward.D2" else method.linkage
-    how = names.get(method.algorithm, f"{linkage} linkage")
+    how = ALGORITHMS[method.algorithm].wording.format(linkage=linkage)
     return f"{how} on the {method.metric} dissimilarity"
 
 

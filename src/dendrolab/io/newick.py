@@ -1,61 +1,15 @@
-"""Newick trees, in and out. A branch is half as long as the difference of its ends' heights."""
+"""Reading Newick trees."""
 
 import re
-from math import inf, isnan
+from math import inf
 
 import numpy as np
 
-from dendrolab.core.arrays import Floats
 from dendrolab.core.identifiers import check_ids
 from dendrolab.core.tree import Tree
 from dendrolab.errors import InputError
 
-# An underscore counts too: outside quotes, some readers turn it into a space.
-_AWKWARD = re.compile(r"[^A-Za-z0-9.|/+-]")
 _TOKEN = re.compile(r"\[[^\]]*\]|'(?:[^']|'')*'|[^\s()\[\]':;,]+|\S")
-
-
-def write_newick(tree: Tree, *, support: Floats | None = None, plain: bool = False) -> str:
-    """The text of `Tree.newick`."""
-    items = len(tree)
-    if support is not None and len(support) != items - 1:
-        raise InputError(f"{len(support):,} support values were given for {items - 1:,} merges")
-    labels = _plain_names(tree.ids) if plain else [_quoted(name) for name in tree.ids]
-    node_values = [np.nan] * (items - 1) if support is None else support
-    labels += ["" if isnan(value) else f"{value:.3g}" for value in node_values]
-    heights = [0.0] * items + tree.heights.tolist()
-    children = tree.children.tolist()
-    pieces = []
-    pending: list[int | str] = [";", 2 * items - 2]
-    while pending:
-        node = pending.pop()
-        if isinstance(node, str):
-            pieces.append(node)
-        elif node < items:
-            pieces.append(labels[node])
-        else:
-            pieces.append("(")
-            left, right = children[node - items]
-            for child, after in ((right, ")" + labels[node]), (left, ",")):
-                pending += [f":{(heights[node] - heights[child]) / 2:.12g}{after}", child]
-    return "".join(pieces)
-
-
-def _quoted(name: str) -> str:
-    return name if name and not _AWKWARD.search(name) else "'" + name.replace("'", "''") + "'"
-
-
-def _plain_names(ids: tuple[str, ...]) -> list[str]:
-    """Names that need no quotes and still differ; those that are plain already do not change."""
-    taken = set(ids)
-    names = []
-    for number, name in enumerate(ids, 1):
-        plain = _AWKWARD.sub("_", name)
-        while not plain or (plain != name and plain in taken):
-            plain += f"_{number}"
-        taken.add(plain)
-        names.append(plain)
-    return names
 
 
 def read_newick(text: str) -> Tree:

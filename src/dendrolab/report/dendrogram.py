@@ -12,7 +12,7 @@ from dendrolab.report.layout import MIXED, Layout, branch_paths, lay_out
 from dendrolab.report.palette import INK, MUTED
 from dendrolab.report.strips import Strip, cluster_strip, label_strips, runs, spread
 from dendrolab.report.svg import MARGIN, Drawing, Scale, box, shorten, text_width
-from dendrolab.sweep.report.wording import counted
+from dendrolab.report.words import counted
 
 MOST_NAMED_LEAVES = 150
 _TREE_WIDTH, _UNNAMED_HEIGHT, _STRIP_WIDTH = 520, 720, 20

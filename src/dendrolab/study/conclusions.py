@@ -7,7 +7,7 @@ from math import isnan
 from statistics import mean
 from typing import NamedTuple
 
-from dendrolab.cluster.names import DEFAULT_LINKAGES
+from dendrolab.cluster.registry import DEFAULT_LINKAGES
 from dendrolab.core.dataset import Labels
 from dendrolab.core.partition import Partition
 from dendrolab.core.results import Analysis, Answer, Method

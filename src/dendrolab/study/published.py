@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from dendrolab.cluster.names import DEFAULT_LINKAGES
+from dendrolab.cluster.registry import DEFAULT_LINKAGES
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Dataset
 from dendrolab.core.hits import Hits

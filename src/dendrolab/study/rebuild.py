@@ -11,7 +11,7 @@ import numpy as np
 
 from dendrolab.cluster.agglomerative import agnes, hclust
 from dendrolab.cluster.divisive import diana
-from dendrolab.cluster.names import DEFAULT_LINKAGES
+from dendrolab.cluster.registry import DEFAULT_LINKAGES
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from statistics import median
 
-from dendrolab.cluster import names
+from dendrolab.cluster.registry import ALGORITHMS, DEFAULT_LINKAGES, LINKAGE_ALGORITHMS
 from dendrolab.core.condensed import pair_count
 from dendrolab.core.dataset import Data, kind_of
 from dendrolab.core.features import Features
@@ -13,9 +13,7 @@ from dendrolab.core.limits import check_memory
 from dendrolab.core.results import Fit, Method
 from dendrolab.core.sequences import Sequences
 from dendrolab.core.tree import check_k
-from dendrolab.distance.features import FEATURE_METRICS
-from dendrolab.distance.scores import SCORE_METRICS
-from dendrolab.distance.sequences import SEQUENCE_METRICS
+from dendrolab.distance.registry import FEATURE_METRICS, SCORE_METRICS, SEQUENCE_METRICS
 from dendrolab.errors import InputError
 from dendrolab.sweep.settings import SweepSettings
 
@@ -25,7 +23,7 @@ GIVEN = "given"
 EXACT_UP_TO = 20_000
 
 _METRICS = {
-    "protein": (*SCORE_METRICS, *(name for name in SEQUENCE_METRICS if name != "kmer")),
+    "protein": (*SCORE_METRICS, *(name for name, m in SEQUENCE_METRICS.items() if not m.dna_only)),
     "dna": (*SCORE_METRICS, *SEQUENCE_METRICS),
     "hits": tuple(SCORE_METRICS),
     "distances": (GIVEN,),
@@ -94,8 +92,11 @@ def _check_settings(data: Data, settings: SweepSettings) -> None:
             if getattr(settings, name):
                 flag = name.replace("_", "-")
                 raise InputError(f"--{flag} is for feature tables, and this is {kind} input")
-        if "kmeans" in settings.algorithm:
-            raise InputError(f"k-means needs a feature table; for {kind} input use kmedoids")
+        for entry in (ALGORITHMS[name] for name in settings.algorithm):
+            if entry.needs_features:
+                raise InputError(
+                    f"{entry.wording} needs a feature table; for {kind} input use kmedoids"
+                )
     if settings.aligner == "blastp" and kind == "dna":
         raise InputError("blastp aligns proteins, and this is dna input")
     if settings.k is not None:
@@ -133,10 +134,14 @@ def _suits_correlation(features: Features) -> bool:
 
 def _default_algorithms(data: Data, settings: SweepSettings) -> tuple[str, ...]:
     if settings.linkage:
-        return names.LINKAGE_ALGORITHMS
-    if isinstance(data, Features) and settings.height is None:
-        return (*names.TREE_ALGORITHMS, "kmeans")
-    return names.TREE_ALGORITHMS
+        return LINKAGE_ALGORITHMS
+    return tuple(
+        name
+        for name, entry in ALGORITHMS.items()
+        if entry.is_default
+        and (entry.makes_tree or settings.height is None)
+        and (isinstance(data, Features) or not entry.needs_features)
+    )
 
 
 def _methods(
@@ -144,8 +149,8 @@ def _methods(
 ) -> tuple[Method, ...]:
     methods = []
     for algorithm in algorithms:
-        if algorithm in names.LINKAGE_ALGORITHMS:
-            linkages = settings.linkage or names.DEFAULT_LINKAGES
+        if algorithm in LINKAGE_ALGORITHMS:
+            linkages = settings.linkage or DEFAULT_LINKAGES
             methods += [Method(metric, algorithm, linkage) for linkage in linkages]
         else:
             methods.append(Method(metric, algorithm))

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from dendrolab.cluster import names
+from dendrolab.cluster import registry
 from dendrolab.core.one_or_many import Several
 from dendrolab.core.settings import FlowSettings
 from dendrolab.errors import InputError, unknown_choice
@@ -35,13 +35,13 @@ class SweepSettings(FlowSettings):
     metric: Several[str] = ()
     algorithm: Several[str] = ()
     linkage: Several[str] = ()
-    start: Several[str] = names.KMEANS_STARTS[:1]
-    max_iterations: int = Field(default=names.DEFAULT_MAX_ITERATIONS, ge=1)
+    start: Several[str] = registry.KMEANS_STARTS[:1]
+    max_iterations: int = Field(default=registry.DEFAULT_MAX_ITERATIONS, ge=1)
 
     k: int | None = Field(default=None, ge=1)
     height: float | None = Field(default=None, ge=0)
     min_size: int = Field(default=1, ge=1)
-    max_k: int = Field(default=names.DEFAULT_MAX_K, ge=2, le=500)
+    max_k: int = Field(default=registry.DEFAULT_MAX_K, ge=2, le=500)
     exact: bool = False
 
     @field_validator("metric", "algorithm")
@@ -52,13 +52,13 @@ class SweepSettings(FlowSettings):
     @field_validator("linkage")
     @classmethod
     def _known_linkages(cls, given: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(map(names.linkage_name, given)))
+        return tuple(dict.fromkeys(map(registry.linkage_name, given)))
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         for algorithm in self.algorithm:
-            if algorithm not in names.ALGORITHMS:
-                raise unknown_choice("algorithm", algorithm, names.ALGORITHMS)
+            if algorithm not in registry.ALGORITHMS:
+                raise unknown_choice("algorithm", algorithm, registry.ALGORITHMS)
         if self.k is not None and self.height is not None:
             raise InputError("give k or height, not both")
         if len(self.labels) not in (0, 1, len(self.inputs)):

@@ -1,18 +1,22 @@
 """Settings that were given but that nothing in a sweep reads."""
 
-from dendrolab.cluster.names import LINKAGE_ALGORITHMS
+from dendrolab.cluster.registry import ALGORITHMS
 from dendrolab.core.dataset import kind_of
 from dendrolab.core.results import Analysis
+from dendrolab.distance.registry import FEATURE_METRICS, SCORE_METRICS, SEQUENCE_METRICS
 from dendrolab.sweep.settings import SweepSettings
 
-_EDIT = ("edit", "edit-normalised")
+_ENTRIES = (
+    *SCORE_METRICS.items(),
+    *SEQUENCE_METRICS.items(),
+    *FEATURE_METRICS.items(),
+    *ALGORITHMS.items(),
+)
 _READ_BY = {
-    "mismatch": _EDIT,
-    "gap": _EDIT,
-    "kmer": ("kmer",),
-    "linkage": LINKAGE_ALGORITHMS,
-    "start": ("kmeans",),
-    "max_iterations": ("kmeans", "kmedoids"),
+    option: tuple(name for name, reader in _ENTRIES if option in reader.options)
+    for _, entry in _ENTRIES
+    for option in entry.options
+} | {
     "ids": ("protein", "dna", "hits"),
     "aligner": ("protein",),
     "way": ("hits", "distances", "blastp"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from dendrolab.cluster.algorithms import Problem, Start, solve
 from dendrolab.cluster.divisive import CubicWorkError
-from dendrolab.cluster.names import (
+from dendrolab.cluster.registry import (
     DEFAULT_MAX_ITERATIONS,
     DEFAULT_MAX_K,
     KMEANS_STARTS,

@@ -12,8 +12,9 @@ from dendrolab.core.features import Features
 from dendrolab.core.partition import UNASSIGNED
 from dendrolab.core.results import Analysis
 from dendrolab.core.sequences import Sequences
+from dendrolab.report.words import counted
 from dendrolab.sweep.report.levels import Level
-from dendrolab.sweep.report.wording import counted, noun_of
+from dendrolab.sweep.report.wording import noun_of
 
 _CALLED_FRAGMENT = re.compile(r"\(fragments?\)|\bpartial\b", re.IGNORECASE)
 _FRAGMENT_SHARE = 0.5

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dendrolab.core.dataset import kind_of
 from dendrolab.core.results import Analysis, Method
 from dendrolab.report.palette import MUTED, NEUTRAL
+from dendrolab.report.words import counted
 from dendrolab.sweep.report.levels import Level
 
 WELL_SUPPORTED = 0.75
@@ -29,10 +30,6 @@ class Opening:
     lead: str
     parts: list[Part]
     sentences: list[str]
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def noun_of(analysis: Analysis) -> str:

@@ -2,32 +2,39 @@
 
 from dataclasses import replace
 
+from dendrolab.align.blastp import blastp_scores
 from dendrolab.align.incremental import plan_alignment
+from dendrolab.align.tiles import align_tile
 from dendrolab.core.dataset import Data, Dataset
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.results import Analysis, Fit
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
-from dendrolab.distance.scores import SCORE_METRICS
-from dendrolab.runtime.flow import context
-from dendrolab.runtime.terminal import progress
-from dendrolab.storage.fingerprint import cache_key
+from dendrolab.core.steps import Steps, gather
+from dendrolab.distance.features import feature_dissimilarity
+from dendrolab.distance.preparation import prepare_features
+from dendrolab.distance.registry import SCORE_METRICS
+from dendrolab.distance.scores import score_dissimilarity
+from dendrolab.distance.sequences import sequence_dissimilarity
+from dendrolab.grouping.extension import extend_answer
+from dendrolab.grouping.recommend import recommend
+from dendrolab.grouping.representatives import choose_representatives, choose_rows
 from dendrolab.sweep.plan import Plan, plan_sweep
 from dendrolab.sweep.settings import SweepSettings
-from dendrolab.tasks import sweep as tasks
-from dendrolab.tasks.decorators import cached_task, gather
+from dendrolab.sweep.unused import unused_settings
 from dendrolab.validate.agreement import agreement_matrix
+from dendrolab.validate.fit import fit_methods
 
 # Several tiles a worker keep all busy to the end, and make a lost worker cheap.
 _TILES_PER_SLOT = 4
 
 
-@cached_task
-def analyse(dataset: Dataset, settings: SweepSettings) -> Analysis:
-    """Cached whole, and step by step. The labels go no further than the returned data set."""
+def analyse(dataset: Dataset, settings: SweepSettings, steps: Steps) -> Analysis:
+    """What `dendrolab run` and `find_groups` both do. Labels are only passed on."""
     if isinstance(dataset.data, Features):
-        prepared = tasks.prepare(
+        prepared = steps.run(
+            prepare_features,
             dataset.data,
             normalise=settings.normalise,
             log=settings.log,
@@ -38,43 +45,52 @@ def analyse(dataset: Dataset, settings: SweepSettings) -> Analysis:
     data = dataset.data
     plan = plan_sweep(data, settings)
     if plan.by_representatives:
-        return _analyse_representatives(dataset, plan, settings)
-    scores = data if isinstance(data, Scores) else None
-    if isinstance(data, Sequences) and plan.needs_scores:
-        scores = _score(dataset.name, data, settings)
-    return _analyse_all(dataset, scores, plan, settings)
+        analysis = _analyse_representatives(dataset, plan, settings, steps)
+    else:
+        scores = data if isinstance(data, Scores) else None
+        if isinstance(data, Sequences) and plan.needs_scores:
+            scores = _score(dataset.name, data, settings, steps)
+        analysis = _analyse_all(dataset, scores, plan, settings, steps)
+    return replace(analysis, notes=(*analysis.notes, *unused_settings(analysis, settings)))
 
 
-def _analyse_representatives(dataset: Dataset, plan: Plan, settings: SweepSettings) -> Analysis:
+def _analyse_representatives(
+    dataset: Dataset, plan: Plan, settings: SweepSettings, steps: Steps
+) -> Analysis:
     data = dataset.data
-    with progress(f"{dataset.name}: choosing representatives") as advance:
+    with steps.progress(f"{dataset.name}: choosing representatives") as advance:
         if isinstance(data, Features):
-            cover = tasks.choose_rows(data, next(iter(plan.methods)), seed=settings.seed)
+            cover = steps.run(choose_rows, data, next(iter(plan.methods)), seed=settings.seed)
         else:
             assert isinstance(data, Sequences)
-            cover = tasks.choose_sequences(
-                data, seed=settings.seed, threads=settings.threads, progress=advance
+            cover = steps.run(
+                choose_representatives,
+                data,
+                seed=settings.seed,
+                threads=settings.threads,
+                progress=advance,
             )
     chosen = replace(dataset, data=data.take(cover.chosen.tolist()))
     # A cluster's size is known only once the other items are placed.
-    part = _analyse_all(chosen, cover.scores, plan, settings.with_options({"min_size": 1}))
-    answer = tasks.extend(part.answer, cover, min_size=settings.min_size)
+    part = _analyse_all(chosen, cover.scores, plan, settings.with_options({"min_size": 1}), steps)
+    answer = steps.run(extend_answer, part.answer, cover, min_size=settings.min_size)
     return replace(part, dataset=dataset, answer=answer, notes=(*cover.notes, *part.notes))
 
 
 def _analyse_all(
-    dataset: Dataset, scores: Scores | None, plan: Plan, settings: SweepSettings
+    dataset: Dataset, scores: Scores | None, plan: Plan, settings: SweepSettings, steps: Steps
 ) -> Analysis:
     data = dataset.data
     features = data if isinstance(data, Features) else None
     dissimilarities = {}
-    with progress(f"{dataset.name}: measuring distances") as advance:
+    with steps.progress(f"{dataset.name}: measuring distances") as advance:
         for metric in plan.methods:
-            dissimilarities[metric] = _measure(data, scores, metric, settings)
+            dissimilarities[metric] = _measure(data, scores, metric, settings, steps)
             advance(len(dissimilarities), len(plan.methods))
-    fits = _fit(dataset.name, dissimilarities, features, plan, settings)
-    with progress(f"{dataset.name}: finding groups and their support"):
-        answer = tasks.recommend(
+    fits = _fit(dataset.name, dissimilarities, features, plan, settings, steps)
+    with steps.progress(f"{dataset.name}: finding groups and their support"):
+        answer = steps.run(
+            recommend,
             fits,
             dissimilarities,
             scores=scores,
@@ -96,34 +112,36 @@ def _analyse_all(
     )
 
 
-def _score(name: str, sequences: Sequences, settings: SweepSettings) -> Scores:
+def _score(name: str, sequences: Sequences, settings: SweepSettings, steps: Steps) -> Scores:
     """Align the pairs that this data set's last alignment lacks."""
-    cache, executor = context().cache, context().executor
-    with progress(f"{name}: aligning") as advance:
+    with steps.progress(f"{name}: aligning") as advance:
         if settings.aligner == "blastp":
-            return tasks.blastp(sequences, settings.way, threads=settings.threads, progress=advance)
-        key = cache_key("aligned pairs", name)
-        tiles = _TILES_PER_SLOT * executor.slots if executor.is_remote else 1
-        plan = plan_alignment(sequences, cache.load(key), tiles)
+            return steps.run(
+                blastp_scores, sequences, settings.way, threads=settings.threads, progress=advance
+            )
+        key = f"aligned pairs of {name}"
+        tiles = _TILES_PER_SLOT * steps.remote_slots or 1
+        plan = plan_alignment(sequences, steps.recall(key), tiles)
         pending = [
-            tasks.align_tile.spread(tile, threads=settings.threads, progress=advance)
+            steps.spread(align_tile, tile, threads=settings.threads, progress=advance)
             for tile in plan.tiles
         ]
         pairs = plan.assemble(gather(pending, advance))
         if plan.tiles:
-            cache.save(key, pairs)
+            steps.keep(key, pairs)
     return pairs.scores(sequences)
 
 
 def _measure(
-    data: Data, scores: Scores | None, metric: str, settings: SweepSettings
+    data: Data, scores: Scores | None, metric: str, settings: SweepSettings, steps: Steps
 ) -> Dissimilarity:
     if scores and metric in SCORE_METRICS:
-        return tasks.from_scores(scores, metric, threads=settings.threads)
+        return steps.run(score_dissimilarity, scores, metric, threads=settings.threads)
     if isinstance(data, Features):
-        return tasks.from_features(data, metric, threads=settings.threads)
+        return steps.run(feature_dissimilarity, data, metric, threads=settings.threads)
     if isinstance(data, Sequences):
-        return tasks.from_sequences(
+        return steps.run(
+            sequence_dissimilarity,
             data,
             metric,
             mismatch=settings.mismatch,
@@ -141,10 +159,12 @@ def _fit(
     features: Features | None,
     plan: Plan,
     settings: SweepSettings,
+    steps: Steps,
 ) -> tuple[Fit, ...]:
     """A branch per metric, whose methods share the gap statistic's reference trees."""
     branches = [
-        tasks.fit.spread(
+        steps.spread(
+            fit_methods,
             dissimilarities[metric],
             methods,
             features=features,
@@ -159,5 +179,5 @@ def _fit(
         )
         for metric, methods in plan.methods.items()
     ]
-    with progress(f"{name}: building trees") as advance:
+    with steps.progress(f"{name}: building trees") as advance:
         return tuple(fit for branch in gather(branches, advance) for fit in branch)
