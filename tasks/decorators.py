@@ -21,6 +21,12 @@ _NOT_IN_KEY = ("threads", "progress", "steps")
 _TASKS: dict[Callable[..., Any], "StepTask[..., Any]"] = {}
 
 
+class _Quoted(quote[Any]):
+    def __getnewargs__(self) -> tuple[Any]:
+        # Unpickled on a Dask worker, Prefect's own `quote` holds its value inside a further tuple.
+        return (self.unwrap(),)
+
+
 class StepTask(Task[P, Result]):
     """Call it to run it in the flow's process; `submit` hands it to the executor."""
 
@@ -53,7 +59,7 @@ class StepTask(Task[P, Result]):
             self._record_cache_hit()
             return Pending(lambda: cast(Result, found))
         # Given bare, every tuple of identifiers would be searched by Prefect for futures.
-        quoted = {name: quote(value) for name, value in arguments.items()}
+        quoted = {name: _Quoted(value) for name, value in arguments.items()}
         call: Any = super().__call__
         run = (
             call(**quoted, return_state=True)
