@@ -60,7 +60,7 @@ def _large(folder):
     start = time.perf_counter()
     peak = peak_gib(*DENDROLAB, "cells", cells, "--labels", cells / "labels.tsv", cwd=folder)
     elapsed = time.perf_counter() - start
-    with (folder / "results/sweep.tsv").open() as table:
+    with next(folder.glob("results/*/sweep.tsv")).open() as table:
         rows = csv.DictReader(table, delimiter="\t")
         best = next(row for row in rows if row["recommended"] == "TRUE")
     return {

@@ -16,10 +16,11 @@ from dendrolab.core.dataset import Labels
 from dendrolab.core.outcome import Outcome
 from dendrolab.core.steps import gather
 from dendrolab.io.labels import match_labels, read_labels
+from dendrolab.io.text import stem_of
 from dendrolab.runtime.flow import log_records, tracked_flow
 from dendrolab.runtime.terminal import progress
 from dendrolab.storage.fingerprint import content_digest
-from dendrolab.storage.outputs import publish
+from dendrolab.storage.folders import Subject, results_folder
 from dendrolab.tasks import cells as tasks
 from dendrolab.tracking import tags
 
@@ -27,6 +28,13 @@ from dendrolab.tracking import tags
 @tracked_flow
 def cells_flow(settings: CellsSettings) -> Outcome:
     """Cluster the cells, log every clustering, and write out the recommended one."""
+    source = settings.input.absolute()
+    folder = results_folder(
+        settings.out,
+        Subject("cells", source.name if source.is_dir() else stem_of(source), [settings.input]),
+        inputs=settings.input_paths(),
+        expected=["cells.tsv", "genes.tsv", "report.html"],
+    )
     counts = tasks.read_counts(settings.input, cells=settings.cells, genes=settings.genes)
     check_cell_count(len(counts.cells), max(settings.k))
     labels, label_notes = _labels(settings, counts.cells.ids)
@@ -62,10 +70,10 @@ def cells_flow(settings: CellsSettings) -> Outcome:
     )
     figures = {name: pending.result() for name, pending in drawing.items()}
     files = tasks.write_report(analysis, figures, settings)
-    publish(settings.out, files, owner="cells")
+    notes = folder.publish(files)
     origin = {tags.SOURCE: str(settings.input), tags.DIGEST: content_digest(counts)}
     log_records(records(analysis, files, settings, origin))
-    return Outcome([section(analysis, settings.out)])
+    return Outcome([section(analysis, folder.path)]).noting(notes)
 
 
 def _labels(settings: CellsSettings, ids: tuple[str, ...]) -> tuple[Labels, tuple[str, ...]]:

@@ -11,7 +11,7 @@ from dendrolab.io.text import stem_of
 from dendrolab.runtime.flow import log_records, tracked_flow
 from dendrolab.runtime.terminal import progress
 from dendrolab.storage.fingerprint import content_digest
-from dendrolab.storage.outputs import publish
+from dendrolab.storage.folders import Subject, results_folder
 from dendrolab.tasks import crossval as tasks
 from dendrolab.taxonomy.crossval import Condition, Trial, pool
 from dendrolab.taxonomy.options import Options
@@ -27,6 +27,12 @@ from dendrolab.tracking import tags
 def crossval_flow(settings: CrossvalSettings) -> Outcome:
     """Test every method on the same splits and reads, and compare them."""
     paths = _by_name(settings.reference)
+    folder = results_folder(
+        settings.out,
+        Subject("crossval", f"{stem_of(settings.reference[0])}_crossval", settings.reference),
+        inputs=settings.input_paths(),
+        expected=["crossval.tsv", "crossval.html"],
+    )
     references = {
         name: tasks.read_reference(ReferenceSource(path, settings.taxonomy, settings.ranks))
         for name, path in paths.items()
@@ -35,13 +41,13 @@ def crossval_flow(settings: CrossvalSettings) -> Outcome:
     for name, reference in references.items():
         trials |= _sweep(name, reference, settings)
     files = tasks.write_report(trials, settings)
-    publish(settings.out, files, owner="crossval")
+    notes = folder.publish(files)
     origins = {
         name: {tags.SOURCE: str(paths[name]), tags.DIGEST: content_digest(reference)}
         for name, reference in references.items()
     }
     log_records(crossval_records(trials, files, settings, origins))
-    return Outcome(crossval_sections(trials, settings))
+    return Outcome(crossval_sections(trials, settings, folder.path)).noting(notes)
 
 
 def _by_name(paths: tuple[Path, ...]) -> dict[str, Path]:

@@ -50,6 +50,11 @@ def result_files(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in paths}
 
 
+def visible_files(folder):
+    files = result_files(folder)
+    return {name: files[name] for name in files if "/." not in f"/{name}"}
+
+
 def mlflow_client(workspace):
     from mlflow import MlflowClient
 

@@ -16,6 +16,10 @@ class TooLargeError(InputError):
     """The job is past a stated limit, or would not fit in memory."""
 
 
+class OutputError(InputError):
+    """A result cannot be written where it is wanted."""
+
+
 class ProgramError(DendrolabError):
     """An outside program is missing or failed."""
 

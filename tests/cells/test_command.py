@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 from simulated_cells import simulate_counts, write_tenx
-from workspaces import logged_runs, mlflow_client, prefect_rows, read_tsv, result_files
+from workspaces import logged_runs, mlflow_client, prefect_rows, read_tsv, visible_files
 
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.validate.agreement import adjusted_rand
@@ -29,12 +29,15 @@ def folder(tmp_path_factory):
 
 
 def test_the_tables_are_completed(folder):
-    cells, truth = read_tsv(folder / "results/cells.tsv"), read_tsv(folder / "sample/labels.tsv")
+    cells, truth = (
+        read_tsv(folder / "results/sample/cells.tsv"),
+        read_tsv(folder / "sample/labels.tsv"),
+    )
     assert [row["cell"] for row in cells] == [row["cell"] for row in truth]
     found = [row["Clusters"] for row in cells]
     assert adjusted_rand([row["population"] for row in truth], found) == 1
     assert Counter(found) == {"1": 90, "2": 70, "3": 40}
-    genes = read_tsv(folder / "results/genes.tsv")
+    genes = read_tsv(folder / "results/sample/genes.tsv")
     assert len(genes) == 500
     assert list(genes[0]) == ["gene", "Symbol", "Used.for.analysis"]
     assert {row["Used.for.analysis"] for row in genes} == {"TRUE", "FALSE"}
@@ -55,7 +58,7 @@ def test_each_combination_is_a_run_and_one_is_recommended(folder):
 
 
 def test_the_report_shows_every_figure_and_names_as_text(folder, page):
-    page.goto((folder / "results/report.html").as_uri())
+    page.goto((folder / "results/sample/report.html").as_uri())
     assert page.inner_text(".lead") == "3 clusters in 200 cells."
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 6
     assert AWKWARD_NAME in page.inner_text("table")
@@ -64,7 +67,7 @@ def test_the_report_shows_every_figure_and_names_as_text(folder, page):
 @pytest.mark.slow
 def test_one_thread_and_no_labels_give_the_same_clusters(folder):
     dendrolab("cells", "sample", *OPTIONS, "--threads", 1, "--force", "--out", "one", cwd=folder)
-    one, two = result_files(folder / "one"), result_files(folder / "results")
+    one, two = visible_files(folder / "one"), visible_files(folder / "results/sample")
     for name in ("cells.tsv", "sweep_clusters.tsv", "embedding.tsv", "components.tsv"):
         assert one[name] == two[name]
 

@@ -61,7 +61,7 @@ def test_blastp_gives_the_studys_hits(tmp_path):
     ("arguments", "message"),
     [
         (("align", "in.faa", "--first", 1, "--out", "x"), "is the only sequence"),
-        (("align", "in.faa", "--out", "in.faa"), "would overwrite the input"),
+        (("align", "in.faa", "--out", "in.faa"), "is an input and would be overwritten"),
         (("align", "in.faa", "--aligner", "blastp", "--out", "x"), "not installed"),
         (("matrix", "-t", "missing.tsv", "-o", "x"), "no such file"),
     ],

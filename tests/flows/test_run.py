@@ -15,7 +15,7 @@ from workspaces import (
     mlflow_client,
     prefect_rows,
     read_tsv,
-    result_files,
+    visible_files,
     write_fasta,
 )
 
@@ -116,7 +116,7 @@ def test_a_shuffled_file_forced_on_one_thread_gives_the_same_results(first, copi
     write_fasta(copied / "seqs.faa", dict(sorted(PROTEINS.items(), key=lambda item: item[0][::-1])))
     dendrolab(*SWEEP, "--force", "--threads", 1, "--experiment", "other", cwd=copied)
     assert {state for _, state in steps_of_last_flow(copied)} == {"Completed"}
-    before, after = (result_files(place / "results") for place in (first[0], copied))
+    before, after = (visible_files(place / "results") for place in (first[0], copied))
     # The page names the file's digest.
     assert {name for name in before if before[name] != after[name]} <= {"seqs/report.html"}
 

@@ -14,9 +14,9 @@ from workspaces import (
     logged_runs,
     mlflow_rows,
     prefect_rows,
-    result_files,
     started,
     status_of,
+    visible_files,
     wait_until,
     write_fasta,
 )
@@ -36,7 +36,7 @@ def local(tmp_path_factory):
     fasta = write_fasta(folder / "seqs.faa", families([250, 200, 150], length=700))
     sweep = ("run", fasta, "--metric", "profile", "--metric", "evidence")
     dendrolab(*sweep, cwd=folder)
-    return sweep, result_files(folder / "results")
+    return sweep, visible_files(folder / "results")
 
 
 def test_a_local_cluster_gives_the_same_results_on_loopback(local, tmp_path):
@@ -48,7 +48,7 @@ def test_a_local_cluster_gives_the_same_results_on_loopback(local, tmp_path):
         assert command.wait() == 0, command.log.read_text()
         wait_until(lambda: are_gone(children), seconds=30)
     assert "Traceback" not in command.log.read_text()
-    assert result_files(tmp_path / "results") == expected
+    assert visible_files(tmp_path / "results") == expected
     assert len(prefect_rows(tmp_path, "SELECT 1 FROM task_run WHERE name LIKE 'align_tile%'")) == 8
 
 
@@ -74,7 +74,7 @@ def test_a_separate_cluster_gives_the_same_results_though_a_worker_dies(local, t
             wait_until(lambda: command.poll() or client.processing()[victim], step=0.01)
             doomed.kill()
             assert command.wait() == 0, command.log.read_text()
-    assert result_files(tmp_path / "results") == expected
+    assert visible_files(tmp_path / "results") == expected
     assert [path.suffix for path in elsewhere.iterdir()] == [".log"] * 3
 
 

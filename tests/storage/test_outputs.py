@@ -1,79 +1,79 @@
-import json
-import signal
+"""The rule for writing, on single files and in the commands that write them."""
+
 import subprocess
-import sys
 
 import pytest
-from workspaces import result_files
+from workspaces import families, visible_files, write_fasta
 
-from dendrolab.errors import InputError
-from dendrolab.storage.outputs import MANIFEST, atomic_file, publish
-
-
-def visible(folder):
-    return {name: content for name, content in result_files(folder).items() if name[0] != "."}
+from dendrolab.errors import OutputError
+from dendrolab.storage.outputs import OutputFile
+from support import DENDROLAB, dendrolab
 
 
-def test_a_failed_write_keeps_the_old_file_and_leaves_nothing_else(tmp_path):
-    path = tmp_path / "table.tsv"
-    path.write_bytes(b"old")
-    with pytest.raises(RuntimeError), atomic_file(path) as handle:
-        handle.write(b"half")
-        raise RuntimeError
-    assert result_files(tmp_path) == {"table.tsv": b"old"}
+def write(path, content):
+    output = OutputFile(path)
+    with output.open() as handle:
+        handle.write(content)
+    return output.notes
 
 
-def test_a_rerun_removes_its_own_stale_files_only(tmp_path):
-    publish(tmp_path, {"a.tsv": b"1", "trees/old.nwk": b"1"}, owner="sweep")
-    publish(tmp_path, {"cells.tsv": b"other flow"}, owner="cells")
-    (tmp_path / "notes.txt").write_bytes(b"mine")
-    publish(tmp_path, {"a.tsv": b"2"}, owner="sweep")
-    assert visible(tmp_path) == {"a.tsv": b"2", "cells.tsv": b"other flow", "notes.txt": b"mine"}
-    assert not (tmp_path / "trees").exists()
+def test_our_own_file_and_an_empty_one_are_replaced(tmp_path):
+    (tmp_path / "hits.tsv").touch()
+    assert write(tmp_path / "hits.tsv", b"1") == write(tmp_path / "hits.tsv", b"2") == []
+    assert visible_files(tmp_path) == {"hits.tsv": b"2"}
 
 
-def test_a_users_file_is_never_overwritten(tmp_path):
-    (tmp_path / "cells.tsv").write_bytes(b"the input")
-    with pytest.raises(InputError, match=r"cells\.tsv was not written by dendrolab"):
-        publish(tmp_path, {"report.html": b"", "cells.tsv": b"new"}, owner="cells")
-    assert visible(tmp_path) == {"cells.tsv": b"the input"}
+def test_every_edit_is_kept(tmp_path):
+    path = tmp_path / "hits.tsv"
+    write(path, b"1")
+    for edit in (b"first edit", b"second edit"):
+        path.write_bytes(edit)
+        (note,) = write(path, b"2")
+    assert "hits.edited-2.tsv" in note
+    assert visible_files(tmp_path) == {
+        "hits.tsv": b"2",
+        "hits.edited.tsv": b"first edit",
+        "hits.edited-2.tsv": b"second edit",
+    }
 
 
-def test_a_manifest_cannot_name_files_outside_its_folder(tmp_path):
-    outside, folder = tmp_path / "precious", tmp_path / "results"
-    outside.write_bytes(b"keep")
-    folder.mkdir()
-    (folder / MANIFEST).write_text(json.dumps({"../precious": "sweep", str(outside): "sweep"}))
-    publish(folder, {"a.tsv": b""}, owner="sweep")
-    assert outside.read_bytes() == b"keep"
+def test_a_file_that_appears_during_the_work_is_not_overwritten(tmp_path):
+    path = tmp_path / "hits.tsv"
+    with pytest.raises(OutputError, match="not written by"), OutputFile(path).open():
+        path.write_bytes(b"mine")
+    assert visible_files(tmp_path) == {"hits.tsv": b"mine"}
 
 
-KILLED_WHILE_MOVING = """
-import os, signal, sys
-from pathlib import Path
-from dendrolab.storage.outputs import publish
-
-def move_or_die(source, target):
-    if target.name == sys.argv[2]:
-        os.kill(os.getpid(), signal.SIGKILL)
-    os.replace(source, target)
-
-Path.replace = move_or_die
-publish(Path(sys.argv[1]), {"a.tsv": b"1", "trees/b.nwk": b"1"}, owner="sweep")
-"""
+@pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])
+def test_an_input_is_refused_under_any_name(tmp_path, link):
+    write(tmp_path / "in.tsv", b"1")
+    getattr(tmp_path / "out.tsv", link)(tmp_path / "in.tsv")
+    with pytest.raises(OutputError, match="is an input"):
+        OutputFile(tmp_path / "out.tsv", inputs=[tmp_path / "in.tsv"])
 
 
-@pytest.mark.parametrize("fatal_file", [MANIFEST, "a.tsv", "b.nwk"])
-def test_the_next_publish_clears_what_a_killed_one_left(tmp_path, fatal_file):
-    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_MOVING, tmp_path, fatal_file])
-    assert killed.returncode == -signal.SIGKILL
-    publish(tmp_path, {"c.tsv": b"2"}, owner="sweep")
-    assert {path.name for path in tmp_path.iterdir()} - {".dendrolab-lock"} == {MANIFEST, "c.tsv"}
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("matrix -t x_score_matrix.tsv -o x", "x_score_matrix.tsv is an input"),
+        ("align b.faa --out a.faa", "a.faa was not written by dendrolab"),
+        ("align absent.faa --out a.faa/hits.tsv", "a.faa is a file, not a folder"),
+        ("classify b.faa --reference absent.fa --out a.faa", "a.faa was not written by dendrolab"),
+    ],
+)
+def test_commands_refuse_before_they_read(tmp_path, command, cause):
+    (tmp_path / "x_score_matrix.tsv").write_text("a\tb\t50\nb\tc\t20\n")
+    for name in ("a.faa", "b.faa"):
+        write_fasta(tmp_path / name, families([3]))
+    before = visible_files(tmp_path)
+    assert cause in dendrolab(*command.split(), cwd=tmp_path, check=False).stderr
+    assert visible_files(tmp_path) == before
 
 
-def test_only_partial_files_of_dead_processes_are_cleared(tmp_path):
-    (tmp_path / ".notes.partial").write_bytes(b"mine")
-    with atomic_file(tmp_path / "slow") as slow, atomic_file(tmp_path / "quick") as quick:
-        slow.write(b"1")
-        quick.write(b"2")
-    assert result_files(tmp_path) == {".notes.partial": b"mine", "slow": b"1", "quick": b"2"}
+def test_standard_output_is_added_to_the_file_that_the_shell_opened(tmp_path):
+    write_fasta(tmp_path / "a.faa", families([2]))
+    (tmp_path / "all.tsv").write_text("earlier\n")
+    with (tmp_path / "all.tsv").open("a") as table:
+        command = [*DENDROLAB, "align", "a.faa", "--out", "/dev/stdout"]
+        subprocess.run(command, cwd=tmp_path, stdout=table, check=True)
+    assert (tmp_path / "all.tsv").read_text().startswith("earlier\nf0_0\t")

@@ -26,7 +26,7 @@ def test_published_is_printed_beside_computed(reproduced):
 
 
 def test_files(reproduced):
-    results = reproduced[0] / "results"
+    results = reproduced[0] / "results/reproduce"
     table = pd.read_csv(results / "coefficients.tsv", sep="\t")
     assert list(table) == ["dataset", "algorithm", "linkage", "coefficient"]
     assert table.dataset.value_counts().to_dict() == {"abc": 9, "h1": 9, "cytc": 9}
@@ -36,7 +36,9 @@ def test_files(reproduced):
 
 
 def test_what_the_mistakes_changed(reproduced):
-    table = pd.read_csv(reproduced[0] / "results/conclusions.tsv", sep="\t", index_col=[0, 1])
+    table = pd.read_csv(
+        reproduced[0] / "results/reproduce/conclusions.tsv", sep="\t", index_col=[0, 1]
+    )
     families = table.loc["abc"].loc["Ward's four groups are the four families."]
     assert families.tolist() == ["ARI 0.89 with family", "ARI 1.00 with family", "holds"]
     for name, claim in [
@@ -58,7 +60,7 @@ def test_every_published_tree_is_a_run(reproduced):
 
 
 def test_the_page_shows_both_halves(reproduced, page):
-    page.goto((reproduced[0] / "results/report.html").as_uri())
+    page.goto((reproduced[0] / "results/reproduce/report.html").as_uri())
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 12
     before, after = (page.locator("h3").nth(index).bounding_box() for index in (0, 1))
     assert before["y"] == after["y"]

@@ -111,7 +111,11 @@ def study(tmp_path_factory, evolved_fasta):
 
 def test_crossval_gives_every_method_the_same_splits(study):
     folder, printed = study
-    rows = [row for row in read_tsv(folder / "results/crossval.tsv") if row["rank"] == "genus"]
+    rows = [
+        row
+        for row in read_tsv(folder / "results/<b>_crossval/crossval.tsv")
+        if row["rank"] == "genus"
+    ]
     assert len(rows) == 2 * 2 * 3
     # Had a removed genus reached training, its queries would count as known.
     assert {(row["test"], row["known"], row["novel"]) for row in rows} == {
@@ -127,7 +131,7 @@ def test_crossval_logs_a_run_for_each_case(study):
     folder, _ = study
     runs = {run.info.run_name: run.data for run in logged_runs(mlflow_client(folder))}
     assert len(runs) == 12 + 1
-    for row in read_tsv(folder / "results/crossval.tsv"):
+    for row in read_tsv(folder / "results/<b>_crossval/crossval.tsv"):
         metrics = runs[f"<b> {row['test']} {row['reads']} {row['method']}"].metrics
         assert metrics["classify_cpu_seconds"] == float(row["classify_cpu_seconds"])
         for name in ("tp", "tn", "fp", "fn", "accuracy", "overclassification_rate"):
@@ -136,7 +140,7 @@ def test_crossval_logs_a_run_for_each_case(study):
 
 
 def test_the_page_shows_its_figures_and_keeps_names_as_text(study, page):
-    page.goto((study[0] / "results/crossval.html").as_uri())
+    page.goto((study[0] / "results/<b>_crossval/crossval.html").as_uri())
     assert page.locator("section.answer h2").inner_text() == "<b>"
     assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
 

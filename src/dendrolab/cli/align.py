@@ -36,18 +36,17 @@ def command(
     from dendrolab.io.hits import hit_lines
     from dendrolab.io.matrix import square_rows
     from dendrolab.runtime.terminal import progress
-    from dendrolab.storage.outputs import atomic_file
+    from dendrolab.storage.outputs import OutputFile
 
+    output = OutputFile(out, inputs=[fasta])
     sequences = read_fasta(fasta, alphabet=kind, ids=ids, first=first)
     if len(sequences) < 2:
         raise InputError(f"{fasta}: {sequences.ids[0]!r} is the only sequence; two are needed")
-    if out.is_file() and out.samefile(fasta):
-        raise InputError(f"--out {out} would overwrite the input")
     check_matrix_fits(fasta, len(sequences), squares=0.5)
     for note in sequences.notes:
         echo(f"note: {note}", err=True)
 
-    with atomic_file(out) as table, progress("Aligning") as advance:
+    with output.open() as table, progress("Aligning") as advance:
         if aligner == "blastp":
             found = blastp_hits(sequences, threads=threads, progress=advance).by_query()
         else:
@@ -56,4 +55,6 @@ def command(
             everyone = np.arange(len(scores))
             found = ((everyone, row) for row in square_rows(scores.values, scores.self_scores))
         table.writelines(hit_lines(sequences.ids, found))
+    for note in output.notes:
+        echo(f"note: {note}", err=True)
     echo(f"Wrote the hits among {len(sequences):,} sequences to {out}", err=True)

@@ -64,4 +64,7 @@ def command(
     cache = Cache(Workspace(workspace), force=bool(force))
     # The table may be going to standard output.
     say = partial(echo, err=True)
-    say(classify_file(queries, files, out, options, cache=cache, threads=threads, say=say))
+    tally = classify_file(queries, files, out, options, cache=cache, threads=threads, say=say)
+    for note in tally.notes:
+        say(f"note: {note}")
+    say(tally)

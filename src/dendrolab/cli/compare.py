@@ -18,7 +18,7 @@ def command(
     from dendrolab.core.outcome import Outcome, Section
     from dendrolab.report.tanglegram import tanglegram
     from dendrolab.runtime.terminal import show_outcome
-    from dendrolab.storage.outputs import atomic_file
+    from dendrolab.storage.outputs import OutputFile
     from dendrolab.tracking.history import find_run, logged_tree, open_history
     from dendrolab.tracking.listing import differences, short_id
     from dendrolab.validate.tree_comparison import compare_trees
@@ -42,7 +42,9 @@ def command(
             f"Cophenetic correlation: {likeness.cophenetic:.3f}",
         ]
         picture = (out or Path("results")) / f"tanglegram_{short_id(first)}_{short_id(second)}.svg"
-        with atomic_file(picture) as handle:
+        output = OutputFile(picture)
+        with output.open() as handle:
             handle.write(tanglegram(left, right, titles=(titles[0], titles[1])))
+        lines += output.notes
     title = f"A: {titles[0]}\nB: {titles[1]}"
     show_outcome(Outcome([Section(title, lines, table, look_at=picture)]))

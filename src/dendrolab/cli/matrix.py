@@ -1,6 +1,7 @@
 """`dendrolab matrix`"""
 
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -36,24 +37,28 @@ def command(
     from dendrolab.distance.scores import score_dissimilarity
     from dendrolab.io.hits import read_hits
     from dendrolab.io.matrix import matrix_lines, square_rows
-    from dendrolab.storage.outputs import atomic_file
+    from dendrolab.storage.outputs import OutputFile
 
+    outputs = [
+        OutputFile(Path(f"{base}_{kind}_matrix.tsv"), inputs=[tsv])
+        for kind in ("score", "norm", "dist")
+    ]
     scores = read_hits(tsv).scores(way)
     if not scores.values.any():
         raise InputError(f"{tsv}: there is no hit between two different items")
     distances, zeros = score_dissimilarity(scores, "study").values, np.zeros(len(scores))
     own = zeros if scores.self_scores is None else scores.self_scores
-    matrices = {
-        Path(f"{base}_score_matrix.tsv"): square_rows(scores.values, own),
-        Path(f"{base}_norm_matrix.tsv"): (1 - row for row in square_rows(distances, zeros)),
-        Path(f"{base}_dist_matrix.tsv"): square_rows(distances, zeros),
-    }
+    matrices = (
+        square_rows(scores.values, own),
+        (1 - row for row in square_rows(distances, zeros)),
+        square_rows(distances, zeros),
+    )
     # No file appears until all three are written.
     with ExitStack() as files:
-        for path, rows in matrices.items():
-            handle = files.enter_context(atomic_file(path))
+        for output, rows in zip(outputs, matrices, strict=True):
+            handle = files.enter_context(output.open())
             handle.writelines(matrix_lines(scores.ids, rows))
             handle.flush()
-    for note in scores.notes:
+    for note in chain(scores.notes, *(output.notes for output in outputs)):
         echo(f"note: {note}", err=True)
-    echo(f"Wrote {', '.join(map(str, matrices))}")
+    echo(f"Wrote {', '.join(str(output.path) for output in outputs)}")

@@ -8,7 +8,9 @@ from typer import Option
 Workspace = Annotated[
     Path | None, Option(metavar="DIR", help="The folder that holds mlruns/.  [default: .]")
 ]
-Out = Annotated[Path | None, Option(metavar="DIR", help="Where results go.  [default: results]")]
+Out = Annotated[
+    Path | None, Option(metavar="DIR", help="Where results go.  [default: a folder in results/]")
+]
 Experiment = Annotated[
     str | None, Option(metavar="NAME", help="The MLflow experiment.  [default: dendrolab]")
 ]

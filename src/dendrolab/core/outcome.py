@@ -1,7 +1,8 @@
 """What a flow returns, and the command line prints."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from dendrolab.errors import DendrolabError
 
@@ -23,6 +24,11 @@ class Outcome:
 
     sections: list[Section] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
+
+    def noting(self, notes: list[str]) -> Self:
+        """With these notes under the last section."""
+        *others, last = self.sections
+        return replace(self, sections=[*others, replace(last, notes=[*last.notes, *notes])])
 
 
 class FlowError(DendrolabError):

@@ -25,7 +25,7 @@ class FlowSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     workspace: Path = Path()
-    out: Path = Path("results")
+    out: Path | None = None
     experiment: str = Field(default="dendrolab", min_length=1, max_length=200)
     seed: int = Field(default=0, ge=0, lt=2**32)
     threads: int | None = Field(default=None, ge=1)
@@ -57,6 +57,12 @@ class FlowSettings(BaseModel):
     def method_settings(self) -> dict[str, Any]:
         """The settings that can change a result: not where or how fast it is computed."""
         return self.model_dump(mode="json", exclude=set(FlowSettings.model_fields) - {"seed"})
+
+    def input_paths(self) -> list[Path]:
+        """The files and folders that these settings name for reading."""
+        values = (value for name, value in self if name not in ("out", "workspace"))
+        each = (one for value in values for one in (value if type(value) is tuple else [value]))
+        return [one for one in each if isinstance(one, Path)]
 
     def read_from(self, folder: Path) -> Self:
         """These settings with their paths taken from `folder`, as an experiment file means them."""

@@ -1,6 +1,5 @@
 """What turns a function into one of the product's flows."""
 
-import os
 from collections.abc import Callable, Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -20,7 +19,6 @@ from dendrolab.errors import ServiceError
 from dendrolab.runtime.executors import Executor, start_executor
 from dendrolab.runtime.services import services
 from dendrolab.storage.cache import Cache
-from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking.tracker import Origin, Tracker
 
 Settings = TypeVar("Settings", bound=FlowSettings)
@@ -85,7 +83,7 @@ def _run(function: Callable[[Settings], Outcome], settings: Settings) -> Outcome
             flow_run_id=str(flow_run.id),
             owner=started.owner,
             settings=settings.model_dump(mode="json", exclude={"workspace", "force"}),
-            folder=_portable_folder(started.workspace),
+            folder=started.workspace.portable(Path.cwd()),
         )
         tracker = Tracker(started.store, settings.experiment, origin)
         cache = Cache(started.workspace, force=settings.force)
@@ -102,11 +100,3 @@ def _run(function: Callable[[Settings], Outcome], settings: Settings) -> Outcome
     if outcome.failures:
         raise FlowError(outcome)
     return outcome
-
-
-def _portable_folder(workspace: Workspace) -> str:
-    """The current folder, named so that it moves along with a workspace that holds it."""
-    here = Path.cwd()
-    return (
-        os.path.relpath(here, workspace.root) if here.is_relative_to(workspace.root) else str(here)
-    )

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from dendrolab.errors import InputError
-from dendrolab.storage.outputs import atomic_file
+from dendrolab.storage.atomic import atomic_file
 from dendrolab.storage.workspace import Workspace
 
 Result = TypeVar("Result")

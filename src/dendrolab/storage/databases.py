@@ -10,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from dendrolab.storage.outputs import atomic_file
+from dendrolab.storage.atomic import atomic_file
 
 
 def create_database(path: Path, package: str, build: Callable[[Path], object]) -> None:

@@ -1,134 +1,115 @@
-"""Writing results, so that a failure leaves no half-written file."""
+"""The one rule for writing results.
 
-import json
+A result replaces only what dendrolab wrote and nobody has changed since. An edited file is first
+renamed. An input, or a file from elsewhere, is refused before the work.
+
+`OutputFile` applies this to one file, and `folders.ResultsFolder` to a folder of them.
+"""
+
+import hashlib
+import itertools
 import os
-import platform
-import re
-import shutil
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from dendrolab.core.record import Files
-from dendrolab.errors import InputError
-
-MANIFEST = ".dendrolab-files.json"
-_STAGING = ".dendrolab-staging"
-_PARTIAL = re.compile(r"\.(?P<host>.*)-(?P<pid>[0-9]{1,9})-[0-9a-f]{32}\.partial")
+from dendrolab.errors import OutputError
+from dendrolab.io.text import sha256_of
+from dendrolab.storage.atomic import atomic_file, write_record
 
 
-@contextmanager
-def _naming(path: Path) -> Iterator[None]:
-    """A failed write names no file by itself."""
-    try:
-        yield
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, error.filename or str(path)) from error
+class OutputFile:
+    """A file that the user asked for. Make it before the work, as that checks the path.
 
+    A hidden file beside it holds its checksum. `notes` are for the user, once it is written.
+    """
 
-@contextmanager
-def atomic_file(path: Path) -> Iterator[BinaryIO]:
-    """Open `path` for writing. It appears, or is replaced, only when the block succeeds."""
-    if path.exists() and not path.is_file():
-        # A pipe or a device such as /dev/stdout must be written to, not replaced.
-        with path.open("wb") as handle:
+    def __init__(self, path: Path, *, inputs: Iterable[Path] = ()) -> None:
+        self.path = path
+        self.notes: list[str] = []
+        if path.is_dir():
+            raise OutputError(f"{path} is a folder; --out names the file to write")
+        self._target = path.resolve()
+        self._checksums = self._target.with_name(f".{self._target.name}.dendrolab")
+        refuse_inputs([path], inputs)
+        if not _is_stream(path):
+            check_writable(self._target.parent if path.is_symlink() else path.parent)
+            refuse_foreign(path, is_ours=self._checksums.exists())
+
+    @contextmanager
+    def open(self) -> Iterator[BinaryIO]:
+        """The file appears, or is replaced, only when the block succeeds."""
+        if _is_stream(self.path):
+            with self.path.open("ab") as handle:
+                yield handle
+            return
+        with atomic_file(self.path) as handle:
             yield handle
-        return
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    _remove_abandoned(path.parent)
-    partial = path.with_name(f".{platform.node()}-{os.getpid()}-{uuid.uuid4().hex}.partial")
-    try:
-        with _naming(path), partial.open("wb") as handle:
-            yield handle
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+            handle.flush()
+            new = sha256_of(Path(handle.name))
+            refuse_foreign(self.path, is_ours=self._checksums.exists())
+            old = self._checksums.read_bytes().split() if self._checksums.exists() else []
+            written = [checksum.decode("latin-1") for checksum in old]
+            self.notes += keep_if_edited(self._target, written)
+            # Both hold until the file has moved, in case of a kill.
+            write_record(self._checksums, "\n".join([*written, new]).encode("latin-1"))
+        write_record(self._checksums, new.encode())
 
 
-def _remove_abandoned(folder: Path) -> None:
-    """Remove the partial files of this machine's processes that were killed."""
-    for partial in folder.glob(".*.partial"):
-        import psutil
+def _is_stream(path: Path) -> bool:
+    """A pipe, a device, or an open file such as /dev/stdout, which is written to where it is."""
+    is_descriptor = path.parent in (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
+    return path.exists() and (is_descriptor or not path.is_file())
 
-        name = _PARTIAL.fullmatch(partial.name)
-        if name and name["host"] == platform.node() and not psutil.pid_exists(int(name["pid"])):
-            with suppress(OSError):  # It is another user's, or has just been removed.
-                partial.unlink()
+
+def checksum(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def check_writable(folder: Path) -> None:
     """Refuse a results folder before the work rather than after it. Nothing is created."""
-    existing = next(path for path in (folder, *folder.parents) if path.exists())
+    existing = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
     if not existing.is_dir():
-        raise InputError(f"{existing} is a file, not a folder; choose another --out")
+        raise OutputError(f"{existing} is a file, not a folder; choose another --out")
     if not os.access(existing, os.W_OK | os.X_OK):
-        raise InputError(f"the folder {existing} cannot be written to; choose another --out")
+        raise OutputError(f"the folder {existing} cannot be written to; choose another --out")
 
 
-def write_files(folder: Path, files: Files) -> None:
-    for parent in {(folder / name).parent for name in files}:
-        parent.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+def refuse_inputs(paths: Iterable[Path], inputs: Iterable[Path]) -> None:
+    read = [given for given in inputs if given.is_file()]
+    for path in paths:
+        if path.is_file() and any(map(path.samefile, read)):
+            raise OutputError(f"{path} is an input and would be overwritten; choose another --out")
 
 
-def publish(folder: Path, files: Files, *, owner: str) -> None:
-    """Make `files` the results in `folder`, in place of those that the flow `owner` left there.
-
-    Everything is written aside first, so a full disk leaves the earlier results whole. A manifest
-    tells our files from the user's, which are never removed or overwritten.
-    """
-    from filelock import FileLock
-
-    folder.mkdir(parents=True, exist_ok=True)
-    staging = folder / _STAGING
-    with _naming(folder), FileLock(folder / ".dendrolab-lock"):
-        shutil.rmtree(staging, ignore_errors=True)  # What a killed command left.
-        owners = _read_manifest(folder)
-        for name in files.keys() - owners.keys():
-            if (folder / name).exists():
-                raise InputError(
-                    f"{folder / name} was not written by dendrolab and would be overwritten; "
-                    "move it or choose another --out"
-                )
-        stale = {name for name in owners.keys() - files.keys() if owners[name] == owner}
-        owners |= dict.fromkeys(files, owner)
-        try:
-            write_files(staging, files)
-            # Old and new names are both listed while files move, in case of a kill.
-            _write_manifest(folder, owners)
-            for name in files:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (staging / name).replace(folder / name)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-        _remove(folder, stale)
-        _write_manifest(folder, {name: owners[name] for name in owners.keys() - stale})
+def refuse_foreign(path: Path, *, is_ours: bool) -> None:
+    if path.is_dir() or (_holds_anything(path) and not is_ours):
+        raise OutputError(
+            f"{path} was not written by dendrolab and would be overwritten; "
+            "move it or choose another --out"
+        )
 
 
-def _read_manifest(folder: Path) -> dict[str, str]:
-    path = folder / MANIFEST
-    owners: dict[str, str] = json.loads(path.read_bytes()) if path.exists() else {}
-    # A results folder may come from someone else, and its list decides what gets deleted.
-    inside = folder.resolve()
-    return {
-        name: owner
-        for name, owner in owners.items()
-        if (folder / name).parent.resolve().is_relative_to(inside)
-    }
+def keep_if_edited(path: Path, written: Collection[str]) -> list[str]:
+    """Rename the file unless it has one of the checksums `written`. Returns what to tell."""
+    if not _holds_anything(path) or sha256_of(path) in written:
+        return []
+    kept = next(
+        candidate
+        for label in numbered("edited")
+        if not os.path.lexists(candidate := path.with_name(f"{path.stem}.{label}{path.suffix}"))
+    )
+    path.rename(kept)
+    return [f"{path.name} had been edited, and is kept as {kept}"]
 
 
-def _write_manifest(folder: Path, owners: dict[str, str]) -> None:
-    with atomic_file(folder / MANIFEST) as handle:
-        handle.write(json.dumps(owners, indent=0, sort_keys=True).encode())
+def numbered(name: str) -> Iterator[str]:
+    """name, name-2, name-3, ..."""
+    yield name
+    yield from (f"{name}-{number}" for number in itertools.count(2))
 
 
-def _remove(folder: Path, names: set[str]) -> None:
-    for name in names:
-        (folder / name).unlink(missing_ok=True)
-    for parent in sorted({up for name in names for up in Path(name).parents[:-1]}, reverse=True):
-        with suppress(OSError):  # It still holds other files.
-            (folder / parent).rmdir()
+def _holds_anything(path: Path) -> bool:
+    # Scripts often make an empty file to reserve its name.
+    return path.is_file() and path.stat().st_size > 0

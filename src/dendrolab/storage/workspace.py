@@ -1,5 +1,6 @@
 """Where a workspace keeps things."""
 
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,11 @@ class Workspace:
     @property
     def database(self) -> Path:
         return self.mlruns / "mlflow.db"
+
+    def portable(self, path: Path) -> str:
+        """The path, named so that it moves along with a workspace that holds it."""
+        whole = Path(os.path.abspath(path))  # noqa: PTH100
+        return str(whole.relative_to(self.root) if whole.is_relative_to(self.root) else whole)
 
     def state(self, name: str) -> Path:
         """A folder for the program's own use, made if need be."""

@@ -33,6 +33,7 @@ class Drift:
     split: dict[int, list[int]]
     merged: dict[int, list[int]]
     agreement: float
+    input_changed: bool
 
     def metrics(self) -> dict[str, float]:
         counted = ("added", "removed", "moved", "split", "merged")
@@ -51,10 +52,14 @@ class Drift:
         return rows
 
     def sentence(self) -> str:
+        if self.before == self.after and self.input_changed:
+            return "The input differs from the previous run's, but no item changed cluster."
         if self.before == self.after:
             return "Nothing changed since the previous run."
+        data = "different" if self.input_changed else "the same"
         return (
-            f"Since the previous run: {len(self.added):,} added, {len(self.removed):,} removed, "
+            f"Since the previous run, on {data} input: "
+            f"{len(self.added):,} added, {len(self.removed):,} removed, "
             f"{len(self.moved):,} moved; {len(self.split)} clusters split, {len(self.merged)} "
             f"merged; agreement on the common items {self.agreement:.2f}. See drift.tsv."
         )
@@ -64,7 +69,7 @@ def clusters_of(partition: Partition) -> Clusters:
     return dict(zip(partition.ids, partition.clusters.tolist(), strict=True))
 
 
-def measure_drift(before: Clusters, after: Clusters) -> Drift:
+def measure_drift(before: Clusters, after: Clusters, *, input_changed: bool = False) -> Drift:
     common = sorted(before.keys() & after.keys())
     split, merged = _parts(before, after), _parts(after, before)
     moved = [
@@ -84,6 +89,7 @@ def measure_drift(before: Clusters, after: Clusters) -> Drift:
         split=split,
         merged=merged,
         agreement=adjusted_rand(with_singletons(old), with_singletons(new)) if common else nan,
+        input_changed=input_changed,
     )
 
 

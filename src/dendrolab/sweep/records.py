@@ -25,7 +25,7 @@ _OVERVIEW_PLOTS = ("recommended.svg", "curves.svg", "trees.svg", "heatmap.png")
 
 
 def series_of(source: Source, settings: SweepSettings) -> str:
-    """Runs of one series ask the same question of the same data set, so drift has a meaning."""
+    """Runs of one series ask the same question under the same name, so drift has a meaning."""
     question = settings.model_dump(mode="json", exclude_defaults=True)
     asked = (question.keys() & settings.method_settings().keys()) - {"inputs", "labels"}
     text = json.dumps([source.name, {name: question[name] for name in sorted(asked)}])
@@ -37,7 +37,7 @@ def opening_record(source: Source, settings: SweepSettings) -> Record:
     return Record(
         source.name,
         params=_params(source.name, settings),
-        tags={tags.KIND: "answer", tags.SERIES: series_of(source, settings)},
+        tags={tags.KIND: "answer"},
     )
 
 

@@ -9,6 +9,7 @@ from dendrolab.core.dataset import Data, Dataset
 from dendrolab.core.features import Features
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
+from dendrolab.io.catalogue import is_catalogued
 from dendrolab.io.text import stem_of
 from dendrolab.sweep.readers.inputs import read_dataset
 from dendrolab.sweep.settings import SweepSettings
@@ -21,6 +22,11 @@ class Source:
     name: str
     path: Path
     labels: Path | None
+
+    @property
+    def file(self) -> Path | None:
+        """None for a data set of the catalogue, which is the same from any folder."""
+        return None if is_catalogued(str(self.path)) and not self.path.is_file() else self.path
 
 
 def find_sources(settings: SweepSettings) -> list[Source]:

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from dendrolab.errors import InputError
 from dendrolab.io.fasta import split_header
 from dendrolab.io.tables import tsv_rows
 from dendrolab.storage.cache import Cache
-from dendrolab.storage.outputs import atomic_file
+from dendrolab.storage.outputs import OutputFile
 from dendrolab.taxonomy.assignments import assign_names, tabbed_row, table_header, table_row
 from dendrolab.taxonomy.options import Options
 from dendrolab.taxonomy.preparation import Say, prepare_classifier, say_nothing
@@ -26,6 +25,7 @@ class Tally:
 
     queries: int
     named: dict[str, int]
+    notes: list[str]
 
     def __str__(self) -> str:
         shares = (f"{rank} {count / self.queries:.1%}" for rank, count in self.named.items())
@@ -46,17 +46,14 @@ def classify_file(
 
     `out` appears only once it is whole. The reference's index and calibration are cached.
     """
-    if out.is_dir():
-        raise InputError(f"{out} is a folder; --out names the file to write")
-    if out.is_file() and any(p.exists() and out.samefile(p) for p in (queries, *reference.paths)):
-        raise InputError(f"{out} is an input and would be overwritten; choose another --out")
+    output = OutputFile(out, inputs=[queries, *reference.paths])
     markers = read_markers(queries)
     # A fault in the first queries shows before the reference is prepared.
     first = list(islice(markers, QUERIES_IN_MEMORY))
     classifier = prepare_classifier(reference, options, cache=cache, threads=threads, say=say)
     known = classifier.indexed.reference
     total, named = 0, np.zeros(len(known.ranks), dtype=np.int64)
-    with atomic_file(out) as handle:
+    with output.open() as handle:
         if options.format == "tsv":
             handle.write(tsv_rows([table_header(known.ranks)]))
         for batch in chain([first], iter(lambda: list(islice(markers, QUERIES_IN_MEMORY)), [])):
@@ -72,4 +69,4 @@ def classify_file(
             named += np.sum([list(map(bool, one.names)) for one in found], axis=0)
             if total % (5 * QUERIES_IN_MEMORY) == 0:
                 say(f"{total:,} queries done")
-    return Tally(total, dict(zip(known.ranks, named.tolist(), strict=True)))
+    return Tally(total, dict(zip(known.ranks, named.tolist(), strict=True)), output.notes)

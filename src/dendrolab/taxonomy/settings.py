@@ -22,7 +22,6 @@ class ClassifySettings(FlowSettings):
     reference: Path
     taxonomy: Path | None = None
     ranks: str = ""
-    out: Path = Path("results/classified.tsv")
     method: str = Options.method
     cutoff: float | None = Options.cutoff
     aligner: str = Options.aligner

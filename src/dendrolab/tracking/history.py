@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from mlflow.entities import Run
 
@@ -68,6 +69,26 @@ def finished_runs(store: Store, experiment_id: str, wanted_tags: dict[str, str])
     return store.search(wanted_tags, experiment_id=experiment_id, where=finished)
 
 
+def location_of(store: Store, file: Path | None) -> str:
+    """A data set's file, as its run records it. One from the catalogue has none."""
+    return store.workspace.portable(file) if file else ""
+
+
+def previous_run(
+    store: Store, experiment_id: str, series: dict[str, str], file: Path | None
+) -> Run | None:
+    """The last finished run of the series that read this very file."""
+    for run in finished_runs(store, experiment_id, series):
+        location: str | Path | None = run.data.tags.get(tags.LOCATION)
+        if location is None:
+            # Version 0.1 logged only the path as it was typed.
+            location = file and Path(_recipe(store, run)["folder"], run.data.tags[tags.SOURCE])
+        read = (store.workspace.root / location).resolve() if location else None
+        if read == (file and file.resolve()):
+            return run
+    return None
+
+
 @contextmanager
 def _artifact(store: Store, run: Run, *names: str) -> Iterator[Path | None]:
     """A local copy of the first of these files that the run has."""
@@ -97,12 +118,16 @@ def logged_tree(store: Store, run: Run) -> Tree | None:
         return read_newick(path.read_text(encoding="utf-8")) if path else None
 
 
-def logged_settings(store: Store, run: Run) -> tuple[FlowSettings, Path]:
-    """The settings of the flow that logged `run`, and the folder that it was started in."""
+def _recipe(store: Store, run: Run) -> Any:
     with _artifact(store, run, tags.SETTINGS_FILE) as path:
         if path is None:
             raise InputError(f"run {run.info.run_id} has no {tags.SETTINGS_FILE} to repeat")
-        recipe = json.loads(path.read_bytes())
+        return json.loads(path.read_bytes())
+
+
+def logged_settings(store: Store, run: Run) -> tuple[FlowSettings, Path]:
+    """The settings of the flow that logged `run`, and the folder that it was started in."""
+    recipe = _recipe(store, run)
     options = recipe["settings"] | {"workspace": store.workspace.root}
     folder = store.workspace.root / recipe["folder"]
     return settings_class(recipe["flow"]).from_options(options), folder

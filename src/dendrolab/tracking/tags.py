@@ -12,6 +12,7 @@ KIND = "dendrolab.kind"
 SERIES = "dendrolab.series"
 COMPUTATION = "dendrolab.computation"
 SOURCE = "dendrolab.source"
+LOCATION = "dendrolab.location"
 DIGEST = "dendrolab.sha256"
 PREVIOUS = "dendrolab.previous_run"
 

@@ -17,8 +17,8 @@ from mlflow.store.artifact.artifact_repository_registry import get_artifact_repo
 
 from dendrolab.core.record import Files, Record
 from dendrolab.errors import ServiceError, describe
+from dendrolab.storage.atomic import write_files
 from dendrolab.storage.fingerprint import code_version, library_versions
-from dendrolab.storage.outputs import write_files
 from dendrolab.tracking import tags
 from dendrolab.tracking.store import Store
 

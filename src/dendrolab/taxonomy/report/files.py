@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 
 from dendrolab.core.outcome import Section
 from dendrolab.core.record import Files, Record
@@ -86,9 +87,9 @@ def crossval_records(
     yield Record("crossval comparison", shared, files=files)
 
 
-def crossval_sections(trials: Trials, settings: CrossvalSettings) -> list[Section]:
+def crossval_sections(trials: Trials, settings: CrossvalSettings, folder: Path) -> list[Section]:
     return [
-        Section(name, [_headline(own)], _summary(own), _notes(own, settings), settings.out / PAGE)
+        Section(name, [_headline(own)], _summary(own), _notes(own, settings), folder / PAGE)
         for name, own in _by_reference(trials).items()
     ]
 
