@@ -2,9 +2,8 @@
 to the clustering's settings finds the components and the map in the cache.
 """
 
-from scipy.sparse import csr_array
-
 from dendrolab.cells import (
+    components,
     expression,
     markers,
     neighbours,
@@ -13,16 +12,15 @@ from dendrolab.cells import (
     tsne,
     variable_genes,
 )
-from dendrolab.cells.components import Components, principal_components
 from dendrolab.cells.readers import counts
 from dendrolab.cells.report import figures as cells_figures
 from dendrolab.cells.report import files as cells
-from dendrolab.parallel import Progress
 from dendrolab.tasks.decorators import cached_task, plain_task
 
 read_counts = plain_task(counts.read_counts)
 express = plain_task(expression.express)
 select_genes = plain_task(variable_genes.select_genes)
+find_components = cached_task(components.find_components)
 find_neighbours = cached_task(neighbours.find_neighbours)
 cluster_at_resolutions = cached_task(stability.cluster_at_resolutions)
 refine = cached_task(refinement.refine)
@@ -32,28 +30,3 @@ draw_genes = cached_task(cells_figures.mean_dispersion_plot)
 draw_jackstraw = cached_task(cells_figures.jackstraw_plot)
 draw_heatmaps = cached_task(cells_figures.component_heatmaps)
 write_report = plain_task(cells.result_files)
-
-
-@cached_task
-def find_components(
-    values: csr_array,
-    *,
-    scale: bool,
-    cap: float,
-    count: int,
-    nreplicate: int,
-    proportion: float,
-    seed: int,
-    threads: int | None,
-    progress: Progress | None,
-) -> Components:
-    """Scaling is part of this task so that the dense matrix is never stored or sent."""
-    return principal_components(
-        expression.standardise(values, scale=scale, cap=cap),
-        count=count,
-        nreplicate=nreplicate,
-        proportion=proportion,
-        seed=seed,
-        threads=threads,
-        progress=progress,
-    )

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dendrolab.align.all_pairs import align_all
+    from dendrolab.cells.library import cluster_cells
     from dendrolab.cluster.agglomerative import agnes, hclust
     from dendrolab.cluster.divisive import diana
     from dendrolab.core.dissimilarity import Dissimilarity
@@ -25,6 +26,7 @@ __all__ = [
     "agnes",
     "align_all",
     "classify",
+    "cluster_cells",
     "diana",
     "hclust",
     "read_fasta",
@@ -38,6 +40,7 @@ _HOMES = {
     "agnes": "cluster.agglomerative",
     "align_all": "align.all_pairs",
     "classify": "taxonomy.library",
+    "cluster_cells": "cells.library",
     "diana": "cluster.divisive",
     "hclust": "cluster.agglomerative",
     "read_fasta": "io.fasta",

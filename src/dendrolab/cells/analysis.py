@@ -10,6 +10,7 @@ from dendrolab.cells.variable_genes import Selection
 from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Labels
 from dendrolab.core.partition import Partition
+from dendrolab.core.steps import Pending
 from dendrolab.validate.agreement import agreement_with_labels
 
 
@@ -24,7 +25,8 @@ class CellsAnalysis:
     clusterings: list[Clustering]
     best: Clustering
     markers: list[Marker]
-    tsne: Floats
+    tsne: Pending[Floats]
+    drawings: dict[str, Pending[bytes]]
     labels: Labels
     notes: tuple[str, ...]
 

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from math import erfc, sqrt
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.linalg import eigsh
 from threadpoolctl import threadpool_limits
 
+from dendrolab.cells.expression import standardise
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.parallel import Progress, parallel_map
 
@@ -58,6 +60,30 @@ def _excess_p(observed: int, expected: int, genes: int) -> float:
         return 1.0
     both = observed + expected
     return erfc((observed - expected - 1) / sqrt(both * (2 - both / genes)))
+
+
+def find_components(
+    values: csr_array,
+    *,
+    scale: bool,
+    cap: float,
+    count: int,
+    nreplicate: int,
+    proportion: float,
+    seed: int,
+    threads: int | None,
+    progress: Progress | None,
+) -> Components:
+    """Scaling is part of this step so that the dense matrix is never stored or sent."""
+    return principal_components(
+        standardise(values, scale=scale, cap=cap),
+        count=count,
+        nreplicate=nreplicate,
+        proportion=proportion,
+        seed=seed,
+        threads=threads,
+        progress=progress,
+    )
 
 
 def principal_components(

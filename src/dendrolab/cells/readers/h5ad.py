@@ -13,12 +13,11 @@ from dendrolab.core.arrays import Floats
 from dendrolab.errors import InputError
 from dendrolab.io.text import checked_path
 
+Parts = tuple[csr_array, Annotations, Annotations, Floats | None]
+"""The counts, the genes, the cells and any size factors."""
 
-def read_h5ad(path: Path) -> tuple[csr_array, Annotations, Annotations, Floats | None]:
-    """The counts, the genes, the cells and any size factors.
 
-    The counts are the layer of that name, or else `X`, or `raw.X` if only that has whole numbers.
-    """
+def read_h5ad(path: Path) -> Parts:
     checked_path(path)
     try:
         import anndata
@@ -27,13 +26,17 @@ def read_h5ad(path: Path) -> tuple[csr_array, Annotations, Annotations, Floats |
     try:
         # AnnData warns of old layouts and repeated names, which are both dealt with.
         with warnings.catch_warnings(action="ignore"):
-            data = anndata.read_h5ad(path)
-        factors = data.obs[SIZE_FACTORS].to_numpy(float) if SIZE_FACTORS in data.obs else None
+            return anndata_parts(anndata.read_h5ad(path))
     except (OSError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{path}: not a readable .h5ad file ({error})") from None
+
+
+def anndata_parts(data: Any) -> Parts:
+    """The counts are the layer of that name, else `X`, or `raw.X` if only that is whole numbers."""
+    factors = data.obs[SIZE_FACTORS].to_numpy(float) if SIZE_FACTORS in data.obs else None
     values = data.layers.get("counts", data.X)
     if values is None:
-        raise InputError(f"{path}: there is neither an X nor a layer named counts")
+        raise InputError("there is neither an X nor a layer named counts")
     matrix = csr_array(values.T, dtype=np.float32)
     genes = _annotations(data.var)
     if "counts" not in data.layers and data.raw is not None and not _is_whole(matrix):

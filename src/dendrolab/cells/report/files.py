@@ -19,15 +19,14 @@ _MOST_IN_TERMINAL = 30
 _SWEPT = ("algorithm", "k", "resolution", "refined")
 
 
-def result_files(
-    analysis: CellsAnalysis, drawn: dict[str, bytes], settings: CellsSettings
-) -> Files:
-    """The tables, the figures and the page. `drawn` has the PNGs that do not show clusters."""
+def result_files(analysis: CellsAnalysis, settings: CellsSettings) -> Files:
+    """The tables, the figures and the page."""
     partition = analysis.partition(analysis.best)
+    drawn = {name: drawing.result() for name, drawing in analysis.drawings.items()}
     figures = {f"{name}.png": image for name, image in drawn.items() if image}
-    figures["tsne.png"] = tsne_plot(analysis.tsne, cluster_strip(partition), numbered=True)
+    figures["tsne.png"] = tsne_plot(analysis.tsne.result(), cluster_strip(partition), numbered=True)
     for strip in label_strips(analysis.labels, partition.ids)[:1]:
-        figures["tsne_labels.png"] = tsne_plot(analysis.tsne, strip, numbered=False)
+        figures["tsne_labels.png"] = tsne_plot(analysis.tsne.result(), strip, numbered=False)
     widths = analysis.best.silhouettes
     figures["silhouette.svg"] = silhouette_plot(partition, widths, title="Silhouettes")
     page = render_page(

@@ -74,7 +74,7 @@ def _components(analysis: CellsAnalysis) -> bytes:
 
 def _embedding(analysis: CellsAnalysis) -> bytes:
     columns = {"cell": analysis.counts.cells.ids, "silhouette": analysis.best.silhouettes.round(6)}
-    axes = {"tSNE": analysis.tsne, "PC": analysis.components.kept}
+    axes = {"tSNE": analysis.tsne.result(), "PC": analysis.components.kept}
     return tsv(
         columns
         | {
