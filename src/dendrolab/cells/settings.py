@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AliasChoices,
     ConfigDict,
     Field,
     NonNegativeFloat,
@@ -38,33 +39,62 @@ class CellsSettings(FlowSettings):
     model_config = ConfigDict(allow_inf_nan=False)
 
     input: Path
-    cells: Path | None = None
-    genes: Path | None = None
-    labels: Path | None = None
+    cells: Path | None = Field(
+        default=None, description="A table of the cells, perhaps with Size_factors."
+    )
+    genes: Path | None = Field(
+        default=None, description="A table of the genes, perhaps with their Type."
+    )
+    labels: Path | None = Field(default=None, description="Known cell types, used only to score.")
 
-    normalize: bool = True
-    scale: bool = True
-    scale_cap: float = Field(default=10, ge=0)
-    detection_threshold: float = Field(default=1, ge=0)
-    ncells: float = Field(default=3, ge=0)
+    normalize: bool = Field(default=True, description="Take ln(count / size factor + 1).")
+    scale: bool = Field(default=True, description="Turn each gene into z-scores.")
+    scale_cap: float = Field(default=10, ge=0, description="Highest z-score; 0 for any.")
+    detection_threshold: float = Field(
+        default=1, ge=0, description="The count at which a gene is detected."
+    )
+    ncells: float = Field(default=3, ge=0, description="Detections needed to keep a gene.")
 
-    hvg_method: Literal["seurat", "scran", "none"] = "seurat"
-    low_mean: float = 0.05
-    high_mean: float = 8
-    var: float = 0.5
-    use_spike: bool = True
+    hvg_method: Literal["seurat", "scran", "none"] = Field(
+        default="seurat", description="How genes are selected."
+    )
+    low_mean: float = Field(default=0.05, description="Lowest mean log value.")
+    high_mean: float = Field(default=8, description="Highest mean log value.")
+    var: float = Field(
+        default=0.5, description="Lowest z-score (seurat) or biological variance (scran)."
+    )
+    use_spike: bool = Field(default=True, description="Fit scran's trend on spike-ins.")
 
-    components: int = Field(default=30, ge=2, le=200)
-    nreplicate: int = Field(default=100, ge=1, le=100_000)
-    proportion: float = Field(default=0.1, gt=0, le=1)
-    significativity: float = Field(default=0.05, gt=0, lt=1)
-    score_threshold: float = Field(default=1e-5, ge=0, lt=1)
+    components: int = Field(default=30, ge=2, le=200, description="Components to test.")
+    nreplicate: int = Field(default=100, ge=1, le=100_000, description="Jackstraw replicates.")
+    proportion: float = Field(
+        default=0.1, gt=0, le=1, description="Share of the genes shuffled in each."
+    )
+    significativity: float = Field(
+        default=0.05, gt=0, lt=1, description="Highest p-value of a kept component."
+    )
+    score_threshold: float = Field(
+        default=1e-5,
+        validation_alias=AliasChoices("score_threshold", *SPELLINGS),
+        ge=0,
+        lt=1,
+        description="Highest p-value of a significant gene.",
+    )
 
-    resolution: Several[NonNegativeFloat] = (0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8)
-    k: Several[Annotated[int, Field(ge=2, le=1000)]] = (30,)
-    k_scale: int = Field(default=25, ge=1)
-    algorithm: Several[str] = ("SLM",)
-    sparse: bool = False
+    resolution: Several[NonNegativeFloat] = Field(
+        default=(0.005, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8),
+        description="Higher gives more clusters. Repeat to sweep.",
+    )
+    k: Several[Annotated[int, Field(ge=2, le=1000)]] = Field(
+        default=(30,), description="Neighbours of a cell. Repeat to sweep."
+    )
+    k_scale: int = Field(default=25, ge=1, description="Edges reach the k x k_scale nearest cells.")
+    algorithm: Several[str] = Field(
+        default=("SLM",), description="Louvain, Louvain.multilevel, SLM or Leiden. Repeat to sweep."
+    )
+    sparse: bool = Field(
+        default=False, description="No effect: the graph is always sparse.  [default: no]"
+    )
 
     @classmethod
     def parameter_names(cls) -> list[str]:

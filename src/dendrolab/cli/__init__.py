@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from typing import Annotated
 
@@ -45,6 +46,13 @@ def _overview(
     """Find the groups in your sequences, samples or cells."""
 
 
+def _listed_only(description: str) -> Callable[[], None]:
+    def command() -> None: ...
+
+    command.__doc__ = description
+    return command
+
+
 def build_app(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
@@ -54,8 +62,14 @@ def build_app(arguments: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_overview)
-    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        app.command(name)(import_module(f"dendrolab.cli.{name}").command)
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    for name in named or COMMANDS:
+        command = import_module(f"dendrolab.cli.{name}").command
+        if name in arguments and hasattr(command, "flags"):
+            command = command.flags.added_to(command)
+        elif hasattr(command, "flags"):
+            command = _listed_only(command.__doc__)
+        app.command(name)(command)
     return app
 
 

@@ -5,10 +5,11 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, echo
 
-from dendrolab.cli.options import Threads
+from dendrolab.cli.flags import Flags
 from dendrolab.errors import InputError
 
 
+@Flags()
 def command(
     fasta: Annotated[Path, Argument(help="Protein or nucleotide sequences.")],
     out: Annotated[Path, Option("--out", "-o", metavar="FILE", help="The table to write.")],
@@ -24,7 +25,7 @@ def command(
     kind: Annotated[
         Literal["protein", "dna"] | None, Option(help="[default: recognised from the letters]")
     ] = None,
-    threads: Threads = None,
+    threads: int | None = None,
 ) -> None:
     """Align all pairs and write a table of query, subject and bit score."""
     import numpy as np

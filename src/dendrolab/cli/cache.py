@@ -5,12 +5,13 @@ from typing import Annotated, Literal
 
 from typer import Argument, echo
 
-from dendrolab.cli import options
+from dendrolab.cli.flags import Flags
 
 
+@Flags()
 def command(
     action: Annotated[Literal["size", "clear"], Argument(help="What to do.")] = "size",
-    workspace: options.Workspace = None,
+    workspace: Path | None = None,
 ) -> None:
     """Show the size of the cache of finished steps, or clear it."""
     from dendrolab.storage.cache import Cache

@@ -5,14 +5,15 @@ from typing import Annotated
 
 from typer import Argument
 
-from dendrolab.cli import options
+from dendrolab.cli.flags import Flags
 
 
+@Flags()
 def command(
     a: Annotated[str, Argument(help="A run's id, the start of it, or its name.")],
     b: Annotated[str, Argument(help="The run to compare it with.")],
-    out: options.Out = None,
-    workspace: options.Workspace = None,
+    out: Path | None = None,
+    workspace: Path | None = None,
 ) -> None:
     """Show how two runs differ, and draw their trees face to face."""
     from dendrolab.core.outcome import Outcome, Section

@@ -1,9 +1,12 @@
 """`dendrolab demo`"""
 
-from dendrolab.cli import options
+from pathlib import Path
+
+from dendrolab.cli.flags import Flags
 from dendrolab.cli.launch import launch
 
 
-def command(out: options.Out = None, workspace: options.Workspace = None) -> None:
+@Flags()
+def command(out: Path | None = None, workspace: Path | None = None) -> None:
     """Run the main job on 630 bundled globins, offline."""
     launch("sweep", inputs=["globins"], out=out, workspace=workspace)

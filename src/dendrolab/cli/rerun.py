@@ -6,23 +6,26 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from dendrolab.cli import options
+from dendrolab.cli.flags import Flags
 from dendrolab.cli.launch import given, run_flow
 
 
+@Flags()
 def command(
     run: Annotated[str, Argument(help="A run's id, the start of it, or its name.")],
     out: Annotated[Path | None, Option(help="Where results go.  [default: as before]")] = None,
-    workspace: options.Workspace = None,
-    threads: options.Threads = None,
-    executor: options.Executor = None,
-    force: options.Force = None,
+    workspace: Path | None = None,
+    threads: int | None = None,
+    executor: str | None = None,
+    force: bool | None = None,
 ) -> None:
     """Repeat the flow that logged a run, with its settings, on the files as they are now."""
+    from dendrolab.runtime.experiment import settings_class
     from dendrolab.tracking.history import find_run, logged_settings, open_history
 
     store = open_history(workspace)
-    settings, folder = logged_settings(store, find_run(store, run))
+    flow, options, folder = logged_settings(store, find_run(store, run))
+    settings = settings_class(flow).from_options(options)
     changes = {
         "out": out and out.absolute(),
         "threads": threads,

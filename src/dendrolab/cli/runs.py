@@ -1,13 +1,15 @@
 """`dendrolab runs`"""
 
 from itertools import islice
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option, echo
 
-from dendrolab.cli import options
+from dendrolab.cli.flags import Flags
 
 
+@Flags()
 def command(
     dataset: Annotated[str | None, Option(help="Only this data set.")] = None,
     metric: Annotated[str | None, Option(help="Only this metric.")] = None,
@@ -25,7 +27,7 @@ def command(
         str, Option(help="An MLflow filter, such as 'metrics.silhouette > 0.4'.")
     ] = "",
     limit: Annotated[int, Option(min=1, help="The most runs to list.")] = 50,
-    workspace: options.Workspace = None,
+    workspace: Path | None = None,
 ) -> None:
     """List logged runs, newest first."""
     from dendrolab.cluster.registry import linkage_name

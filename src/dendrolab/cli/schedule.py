@@ -5,10 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option, echo
 
-from dendrolab.cli import options
+from dendrolab.cli.flags import Flags
 from dendrolab.cli.launch import given, starting_prefect
 
 
+@Flags()
 def command(
     experiment_file: Annotated[Path, Argument(help="An experiment .toml, of any flow.")],
     cron: Annotated[str | None, Option(help="Such as '0 3 * * *', in local time.")] = None,
@@ -16,8 +17,8 @@ def command(
     port: Annotated[
         int | None, Option(min=0, max=65535, help="For Prefect's UI.  [default: 4200, if free]")
     ] = None,
-    out: options.Out = None,
-    workspace: options.Workspace = None,
+    out: Path | None = None,
+    workspace: Path | None = None,
 ) -> None:
     """Rerun an experiment on a timetable, until stopped."""
     from dendrolab.runtime.experiment import read_experiment

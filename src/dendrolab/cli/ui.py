@@ -1,16 +1,18 @@
 """`dendrolab ui`"""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option, echo
 
-from dendrolab.cli import options
+from dendrolab.cli.flags import Flags
 from dendrolab.errors import without_password
 
 USUAL_PORT = 5000
 
 
+@Flags()
 def command(
     port: Annotated[
         int | None, Option(min=0, max=65535, help="The port.  [default: 5000, if free]")
@@ -19,7 +21,7 @@ def command(
     experiment: Annotated[
         str | None, Option(help="The MLflow experiment.  [default: the last one used]")
     ] = None,
-    workspace: options.Workspace = None,
+    workspace: Path | None = None,
 ) -> None:
     """Open the runs in MLflow, served to this machine alone."""
     from dendrolab.network.loopback import address, listen, web_server

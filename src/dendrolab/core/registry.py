@@ -22,4 +22,4 @@ class Entry:
 
 
 def help_for(entries: Mapping[str, Entry]) -> str:
-    return "; ".join(f"{name} ({entry.help})" for name, entry in entries.items())
+    return ", ".join(f"{name} ({entry.help})" for name, entry in entries.items())

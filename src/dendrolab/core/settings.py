@@ -1,8 +1,7 @@
-"""The settings that every flow shares, and where each flow's own are found."""
+"""The settings that every flow shares."""
 
 import os
 from collections.abc import Mapping
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,27 +9,31 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from dendrolab.errors import InputError, unknown_choice
 
-_SETTINGS_OF_FLOWS = {
-    "sweep": ("sweep", "SweepSettings"),
-    "reproduce": ("study", "ReproduceSettings"),
-    "cells": ("cells", "CellsSettings"),
-    "classify": ("taxonomy", "ClassifySettings"),
-    "crossval": ("taxonomy", "CrossvalSettings"),
-}
-
 
 class FlowSettings(BaseModel):
     """Each flow's settings extend these. Flags and experiment files fill the same fields."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
-    workspace: Path = Path()
-    out: Path | None = None
-    experiment: str = Field(default="dendrolab", min_length=1, max_length=200)
-    seed: int = Field(default=0, ge=0, lt=2**32)
-    threads: int | None = Field(default=None, ge=1)
-    executor: str = "threads"
-    force: bool = False
+    workspace: Path = Field(
+        default=Path(), title="DIR", description="The folder that holds mlruns/."
+    )
+    out: Path | None = Field(
+        default=None, title="DIR", description="Where results go.  [default: a folder in results/]"
+    )
+    experiment: str = Field(
+        default="dendrolab", min_length=1, max_length=200, description="The MLflow experiment."
+    )
+    seed: int = Field(default=0, ge=0, lt=2**32, description="Seeds every random step.")
+    threads: int | None = Field(
+        default=None, ge=1, description="Threads to use.  [default: all cores]"
+    )
+    executor: str = Field(
+        default="threads",
+        title="WHERE",
+        description="threads, dask, or a Dask scheduler's address.",
+    )
+    force: bool = Field(default=False, description="Recompute cached steps.")
 
     @field_validator("executor")
     @classmethod
@@ -89,11 +92,3 @@ def _explain(problem: Mapping[str, Any]) -> str:
     if problem["type"] == "value_error":
         return str(problem["ctx"]["error"])
     return f"{name} cannot be {problem['input']!r}: {problem['msg'][0].lower()}{problem['msg'][1:]}"
-
-
-def settings_class(flow: str) -> type[FlowSettings]:
-    if flow not in _SETTINGS_OF_FLOWS:
-        raise unknown_choice("flow", flow, _SETTINGS_OF_FLOWS)
-    package, name = _SETTINGS_OF_FLOWS[flow]
-    found: type[FlowSettings] = getattr(import_module(f"dendrolab.{package}.settings"), name)
-    return found

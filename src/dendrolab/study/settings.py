@@ -1,9 +1,9 @@
 """The settings of `dendrolab reproduce`."""
 
+from pydantic import Field
+
 from dendrolab.core.settings import FlowSettings
 
 
 class ReproduceSettings(FlowSettings):
-    """`published_only` leaves out the corrected half."""
-
-    published_only: bool = False
+    published_only: bool = Field(default=False, description="Leave out the corrected analysis.")

@@ -7,42 +7,81 @@ from pydantic import Field, field_validator, model_validator
 
 from dendrolab.cluster import registry
 from dendrolab.core.one_or_many import Several
+from dendrolab.core.registry import help_for
 from dendrolab.core.settings import FlowSettings
+from dendrolab.distance.registry import FEATURE_METRICS, SCORE_METRICS, SEQUENCE_METRICS
 from dendrolab.errors import InputError, unknown_choice
+
+_REPEAT = "Repeat to widen the sweep."
+_METRICS_HELP = (
+    f"Sequences and hits: {help_for(SCORE_METRICS)}. Sequences also: {help_for(SEQUENCE_METRICS)}. "
+    f"Features: {help_for(FEATURE_METRICS)}. {_REPEAT}"
+)
+_ALGORITHMS_HELP = f"{help_for(registry.ALGORITHMS)}. {_REPEAT}"
+_LINKAGES_HELP = f"{', '.join(registry.LINKAGES)}. {_REPEAT}"
 
 
 class SweepSettings(FlowSettings):
     """An empty `metric`, `algorithm` or `linkage` means the default for the kind of input."""
 
     inputs: Several[Path] = Field(min_length=1)
-    labels: Several[Path] = ()
+    labels: Several[Path] = Field(
+        default=(), description="Known classes to score against: one file, or one an input."
+    )
 
-    kind: Literal["protein", "dna", "hits", "distances", "features"] | None = None
-    ids: Literal["full", "accession"] | None = None
-    first: int | None = Field(default=None, ge=2)
-    way: Literal["max", "upp", "mean"] = "max"
-    cluster: Literal["rows", "columns"] | None = None
+    kind: Literal["protein", "dna", "hits", "distances", "features"] | None = Field(
+        default=None, description="What the input holds.  [default: recognised]"
+    )
+    ids: Literal["full", "accession"] | None = Field(
+        default=None, description="Keep identifiers, or pick their accession.  [default: full]"
+    )
+    first: int | None = Field(default=None, ge=2, description="Use only the first N items.")
+    way: Literal["max", "upp", "mean"] = Field(
+        default="max", description="How a pair's two directions are joined."
+    )
+    cluster: Literal["rows", "columns"] | None = Field(
+        default=None,
+        description="A feature table's items.  [default: those labelled, or else rows]",
+    )
 
-    aligner: Literal["builtin", "blastp"] = "builtin"
-    mismatch: float = Field(default=1, gt=0)
-    gap: float = Field(default=2, gt=0)
-    kmer: int | None = Field(default=None, ge=1, le=31)
-    normalise: bool = False
-    log: bool = False
-    zscore: bool = False
-    top_features: int | None = Field(default=None, ge=1)
+    aligner: Literal["builtin", "blastp"] = Field(
+        default="builtin", description="Exact Smith-Waterman, or BLAST+."
+    )
+    mismatch: float = Field(default=1, gt=0, description="Edit cost of a mismatch.")
+    gap: float = Field(default=2, gt=0, description="Edit cost of a gap.")
+    kmer: int | None = Field(
+        default=None, ge=1, le=31, description="The kmer metric's word length."
+    )
+    normalise: bool = Field(
+        default=False, description="Scale each item to one total, as counts need."
+    )
+    log: bool = Field(default=False, description="Take log2(1 + x) of features.")
+    zscore: bool = Field(default=False, description="Standardise each feature.")
+    top_features: int | None = Field(
+        default=None, ge=1, description="Keep the N most variable features."
+    )
 
-    metric: Several[str] = ()
-    algorithm: Several[str] = ()
-    linkage: Several[str] = ()
-    start: Several[str] = registry.KMEANS_STARTS[:1]
-    max_iterations: int = Field(default=registry.DEFAULT_MAX_ITERATIONS, ge=1)
+    metric: Several[str] = Field(default=(), description=_METRICS_HELP)
+    algorithm: Several[str] = Field(default=(), description=_ALGORITHMS_HELP)
+    linkage: Several[str] = Field(default=(), description=_LINKAGES_HELP)
+    start: Several[str] = Field(
+        default=registry.KMEANS_STARTS[:1],
+        title="START",
+        description="For k-means: k-means++, random, or (repeated) items' names.",
+    )
+    max_iterations: int = Field(
+        default=registry.DEFAULT_MAX_ITERATIONS,
+        ge=1,
+        description="The cap for k-means and k-medoids.",
+    )
 
-    k: int | None = Field(default=None, ge=1)
-    height: float | None = Field(default=None, ge=0)
-    min_size: int = Field(default=1, ge=1)
-    max_k: int = Field(default=registry.DEFAULT_MAX_K, ge=2, le=500)
-    exact: bool = False
+    k: int | None = Field(default=None, ge=1, description="Cut into exactly N clusters.")
+    height: float | None = Field(default=None, ge=0, title="H", description="Cut at this height.")
+    min_size: int = Field(default=1, ge=1, description="Leave smaller clusters unassigned.")
+    max_k: int = Field(
+        default=registry.DEFAULT_MAX_K, ge=2, le=500, description="The curves' largest k."
+    )
+    exact: bool = Field(default=False, description="Compare all pairs even past 20,000 items.")
 
     @field_validator("metric", "algorithm")
     @classmethod

@@ -14,19 +14,29 @@ from dendrolab.taxonomy.options import METHODS, Options
 Reads = Literal["full", "250bp", "art"]
 Test = Literal["folds", "tenth", "class", "order", "family", "genus"]
 
+_TAXONOMY_HELP = "The reference's lineages, as a QIIME table."
+_RANKS_HELP = "The rank of each name, for lineages that do not say: domain,phylum,class,..."
+
 
 class ClassifySettings(FlowSettings):
     """The options of `dendrolab classify`. Here `out` is a file."""
 
     queries: Path
-    reference: Path
-    taxonomy: Path | None = None
-    ranks: str = ""
-    method: str = Options.method
-    cutoff: float | None = Options.cutoff
-    aligner: str = Options.aligner
-    identity_filter: bool = Options.identity_filter
-    format: str = Options.format
+    reference: Path = Field(description="FASTA in SINTAX, UNITE, QIIME or RDP form.")
+    taxonomy: Path | None = Field(default=None, description=_TAXONOMY_HELP)
+    ranks: str = Field(default="", title="RANKS", description=_RANKS_HELP)
+    method: str = Field(default=Options.method, description="calibrated, sintax or lca.")
+    cutoff: float | None = Field(
+        default=Options.cutoff,
+        description="The least confidence for a name.  "
+        "[default: calibrated 0.5 and 0.6 for species, sintax 0.6, lca 1]",
+    )
+    aligner: str = Field(default=Options.aligner, description="For lca: builtin or blastn.")
+    identity_filter: bool = Field(
+        default=Options.identity_filter,
+        description="For lca: apply CREST's least identity per rank.",
+    )
+    format: str = Field(default=Options.format, description="tsv, or vsearch's tabbedout.")
 
     def options(self) -> Options:
         return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
@@ -41,14 +51,29 @@ class CrossvalSettings(FlowSettings):
     """Each combination of `reference`, `test`, `reads` and `method` is one run."""
 
     reference: Several[Path]
-    taxonomy: Path | None = None
-    ranks: str = ""
-    method: Several[str] = METHODS
-    test: Several[Test] = ("folds", "class", "order", "family", "genus")
-    reads: Several[Reads] = ("full", "250bp")
-    folds: int = Field(default=10, ge=2, le=1000)
-    removals: int = Field(default=3, ge=1)
-    replacement: bool = False
+    taxonomy: Path | None = Field(default=None, description=_TAXONOMY_HELP)
+    ranks: str = Field(default="", title="RANKS", description=_RANKS_HELP)
+    method: Several[str] = Field(
+        default=METHODS, description="calibrated, sintax or lca; repeatable."
+    )
+    test: Several[Test] = Field(
+        default=("folds", "class", "order", "family", "genus"),
+        title="NAME",
+        description="folds; class, order, family or genus, to remove whole taxa; or tenth, "
+        "for every tenth record; repeatable.",
+    )
+    reads: Several[Reads] = Field(
+        default=("full", "250bp"),
+        title="NAME",
+        description="full, 250bp, or art for art_illumina; repeatable.",
+    )
+    folds: int = Field(
+        default=10, ge=2, le=1000, description="Parts into which records or taxa are dealt."
+    )
+    removals: int = Field(
+        default=3, ge=1, description="Parts of a rank's taxa that are removed in turn."
+    )
+    replacement: bool = Field(default=False, description="Draw each fold with replacement.")
 
     _each_once = field_validator("reference", "method", "test", "reads")(each_once)
 

@@ -11,7 +11,6 @@ from typing import Any
 from mlflow.entities import Run
 
 from dendrolab.core.results import LEVELS
-from dendrolab.core.settings import FlowSettings, settings_class
 from dendrolab.core.tree import Tree
 from dendrolab.errors import InputError
 from dendrolab.io.newick import read_newick
@@ -125,9 +124,9 @@ def _recipe(store: Store, run: Run) -> Any:
         return json.loads(path.read_bytes())
 
 
-def logged_settings(store: Store, run: Run) -> tuple[FlowSettings, Path]:
-    """The settings of the flow that logged `run`, and the folder that it was started in."""
+def logged_settings(store: Store, run: Run) -> tuple[str, dict[str, Any], Path]:
+    """The flow that logged `run`, its options, and the folder that it was started in."""
     recipe = _recipe(store, run)
     options = recipe["settings"] | {"workspace": store.workspace.root}
     folder = store.workspace.root / recipe["folder"]
-    return settings_class(recipe["flow"]).from_options(options), folder
+    return recipe["flow"], options, folder
