@@ -21,7 +21,7 @@ _NOT_IN_KEY = ("threads", "progress", "steps")
 _TASKS: dict[Callable[..., Any], "StepTask[..., Any]"] = {}
 
 
-class _Quoted(quote):
+class _Quoted(cast(Any, quote)):  # type: ignore[misc]
     def __getnewargs__(self) -> tuple[Any]:
         # Unpickled on a Dask worker, Prefect's own `quote` holds its value inside a further tuple.
         return (self.unwrap(),)
