@@ -9,17 +9,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dendrolab.align.all_pairs import align_all
     from dendrolab.cells.library import cluster_cells
-    from dendrolab.cluster.agglomerative import agnes, hclust
-    from dendrolab.cluster.divisive import diana
+    from dendrolab.cluster.library import agnes, diana, hclust
     from dendrolab.core.dissimilarity import Dissimilarity
     from dendrolab.core.partition import Partition
     from dendrolab.core.sequences import Sequences
     from dendrolab.core.tree import Tree
     from dendrolab.io.fasta import read_fasta
+    from dendrolab.sweep.groups import Groups
+    from dendrolab.sweep.library import find_groups
     from dendrolab.taxonomy.library import classify
+    from dendrolab.tracking.library import load_runs
 
 __all__ = [
     "Dissimilarity",
+    "Groups",
     "Partition",
     "Sequences",
     "Tree",
@@ -28,21 +31,26 @@ __all__ = [
     "classify",
     "cluster_cells",
     "diana",
+    "find_groups",
     "hclust",
+    "load_runs",
     "read_fasta",
 ]
 
 _HOMES = {
     "Dissimilarity": "core.dissimilarity",
+    "Groups": "sweep.groups",
     "Partition": "core.partition",
     "Sequences": "core.sequences",
     "Tree": "core.tree",
-    "agnes": "cluster.agglomerative",
+    "agnes": "cluster.library",
     "align_all": "align.all_pairs",
     "classify": "taxonomy.library",
     "cluster_cells": "cells.library",
-    "diana": "cluster.divisive",
-    "hclust": "cluster.agglomerative",
+    "diana": "cluster.library",
+    "find_groups": "sweep.library",
+    "hclust": "cluster.library",
+    "load_runs": "tracking.library",
     "read_fasta": "io.fasta",
 }
 
@@ -51,3 +59,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'dendrolab' has no attribute {name!r}")
     return getattr(import_module(f"dendrolab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,5 @@
 """Exact local alignment scores for all pairs in a set of sequences, or across two sets."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from dendrolab.align.blocks import Aligner
@@ -14,30 +12,45 @@ from dendrolab.core.limits import check_matrix_fits
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
+from dendrolab.io.held import HeldSequences, held_sequences
 from dendrolab.parallel import Progress
 
 _GAPS_AND_SPACES = str.maketrans("", "", "-. \t\r\n")
 
 
 def align_all(
-    sequences: Sequences | Sequence[str],
+    sequences: HeldSequences,
     *,
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Ints:
     """Raw Smith-Waterman scores of all pairs (int32), condensed in SciPy's order.
 
-    Plain strings are read as proteins in either case, without their gaps and white space. The
-    matrix is BLOSUM62, with U scored as C, and O and J as X; a gap of length L costs 11 + L. An
-    empty sequence scores 0. `Sequences` of DNA are scored as in `score_all`.
+    The matrix is BLOSUM62, with U scored as C, and O and J as X; a gap of length L costs 11 + L.
+    Time grows with the square of the total length, and memory is 4 bytes a pair.
 
+    Parameters
+    ----------
+    sequences
+        Strings, Biopython records, or a dict or Series of either. They are read as proteins in
+        either case, without gaps and white space, and an empty one scores 0. DNA is aligned as DNA,
+        on both strands, when it comes as `Sequences`, such as `read_fasta` gives.
+    threads
+        By default, every core.
+    progress
+        Called with the work done so far and the total.
+
+    Examples
+    --------
     >>> align_all(["MKTAYIAKQR", "MKTAYIAKQR", "KTAYLAK"])
     array([49, 32, 32], dtype=int32)
     """
     if isinstance(sequences, str | bytes):
         raise InputError("give a list of sequences, not one string; read_fasta reads a file")
     if not isinstance(sequences, Sequences):
-        residues = tuple(str(text).translate(_GAPS_AND_SPACES) for text in sequences)
+        residues = tuple(
+            one.sequence.translate(_GAPS_AND_SPACES) for one in held_sequences(sequences)
+        )
         sequences = Sequences(numbered_ids(len(residues)), residues)
     check_matrix_fits("alignment", len(sequences), squares=0.4)
     raw = align_distinct(sequences, threads=threads, progress=progress).raw(sequences)

@@ -17,7 +17,21 @@ from dendrolab.errors import InputError
 class Dissimilarity:
     """Condensed, finite, non-negative values (float32 or float64) for two or more items.
 
-    Lists and integer arrays are converted.
+    Checking them reads each once. Lists and integer arrays are converted, and others not copied.
+
+    Parameters
+    ----------
+    ids
+        A different name for each item.
+    values
+        A value per pair, in SciPy's order: ab, ac, ..., bc, ...
+    notes
+        Remarks for the reader of a report.
+
+    Examples
+    --------
+    >>> Dissimilarity(["a", "b", "c"], [1, 2, 3]).take([2, 1]).values.tolist()
+    [3.0]
     """
 
     ids: tuple[str, ...]

@@ -14,7 +14,21 @@ UNASSIGNED = 0
 class Partition:
     """A positive cluster number for each item, or `UNASSIGNED` for one in no cluster.
 
-    Numbers need not be consecutive: a rerun keeps those of the clusters that persist.
+    Numbers need not be consecutive: a rerun keeps those of the clusters that persist. Checking the
+    names takes linear time.
+
+    Parameters
+    ----------
+    ids
+        A different name for each item.
+    clusters
+        Each item's number.
+
+    Examples
+    --------
+    >>> partition = Partition(["a", "b", "c", "d"], [1, 1, 5, 0])
+    >>> partition.k, partition.numbers, partition.unassigned
+    (2, [1, 5], 1)
     """
 
     ids: tuple[str, ...]

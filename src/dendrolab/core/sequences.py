@@ -14,8 +14,25 @@ Alphabet = Literal["protein", "dna"]
 class Sequences:
     """Upper-case residues without gaps; RNA is held as DNA.
 
-    `aligned` holds the rows with their gaps (`-`) when all have one length. `descriptions` is
-    empty or has one entry per sequence. `notes` says what the reader changed or doubts.
+    Only the names are checked, in linear time; `read_fasta` also tidies the letters.
+
+    Parameters
+    ----------
+    ids, residues
+        A different name for each sequence, and its letters.
+    alphabet
+        "protein" or "dna".
+    descriptions
+        Empty, or one for each sequence.
+    aligned
+        The rows with their gaps (`-`), when all have one length.
+    notes
+        What the reader changed or doubts.
+
+    Examples
+    --------
+    >>> Sequences(["a", "b"], ["GATTACA", "GCTTA"], "dna").take([1]).residues
+    ('GCTTA',)
     """
 
     ids: tuple[str, ...]

@@ -20,7 +20,20 @@ TIE_TOLERANCE = 1e-10
 class Tree:
     """Merges from lowest to highest, in SciPy's form: a row is (node, node, height, size).
 
-    Nodes 0 to n - 1 are the items of `ids`, and row r makes node n + r.
+    Cutting a tree or writing it out takes time linear in the number of items.
+
+    Parameters
+    ----------
+    ids
+        The items, which are nodes 0 to n - 1.
+    linkage_matrix
+        The merges. Row r makes node n + r.
+
+    Examples
+    --------
+    >>> tree = Tree(["a", "b", "c"], [[0, 1, 2.0, 2], [2, 3, 6.0, 3]])
+    >>> tree.cut(2).tolist(), tree.newick()
+    ([1, 1, 2], '(c:3,(a:1,b:1):2);')
     """
 
     ids: tuple[str, ...]

@@ -1,7 +1,7 @@
 """FASTA and FASTQ, in and out."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
@@ -26,6 +26,15 @@ class Entry(NamedTuple):
     header: str
     sequence: str
     line: int
+
+
+class NamedSequence(NamedTuple):
+    """`place` is its line in a file, or its number among records."""
+
+    name: str
+    description: str
+    sequence: str
+    place: int
 
 
 def read_entries(path: FilePath) -> Iterator[Entry]:
@@ -114,18 +123,55 @@ def read_fasta(
     ids: IdStyle = "full",
     first: int | None = None,
 ) -> Sequences:
-    """Read a FASTA or FASTQ file, plain or gzipped, or only its `first` records.
+    """Read a FASTA or FASTQ file, plain or gzipped, in time and memory linear in its size.
 
-    The alphabet is recognised from the letters unless given. `ids="accession"` shortens UniProt
-    and InterPro identifiers. Raises `InputError`, naming the record, for a repeated identifier,
-    an empty sequence or a character that is no residue.
+    Parameters
+    ----------
+    path
+        The file.
+    alphabet
+        "protein" or "dna". By default it is recognised from the letters.
+    ids
+        "accession" shortens UniProt and InterPro identifiers.
+    first
+        Read only this many records.
+
+    Raises
+    ------
+    InputError
+        Naming the record, for a repeated identifier, an empty sequence or a character that is no
+        residue.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> _ = Path("genes.fa").write_text(">a first\\nGATTACA\\n>b\\ngauuaca\\n")
+    >>> genes = read_fasta("genes.fa")
+    >>> genes.ids, genes.alphabet, genes.residues
+    (('a', 'b'), 'dna', ('GATTACA', 'GATTACA'))
     """
+    records = (
+        NamedSequence(*split_header(header), sequence, line)
+        for header, sequence, line in read_entries(path)
+    )
+    return clean_sequences(records, path, alphabet=alphabet, ids=ids, first=first)
+
+
+def clean_sequences(
+    records: Iterable[NamedSequence],
+    path: FilePath,
+    *,
+    alphabet: Alphabet | None = None,
+    ids: IdStyle = "full",
+    first: int | None = None,
+) -> Sequences:
+    """Check and tidy records as `read_fasta` does. `path` is what messages call their source."""
     if first is not None and first < 1:
         raise InputError(f"--first must be at least 1, not {first}")
     lines: dict[str, int] = {}
     descriptions, written = [], []
-    for header, sequence, line in islice(read_entries(path), first):
-        name, description = split_header(header, ids)
+    for full_name, description, sequence, line in islice(records, first):
+        name = shorten_id(full_name, ids)
         note_line(lines, name, line, path)
         if len(lines) > MAX_SEQUENCES:
             raise TooLargeError(f"{path}: more than {MAX_SEQUENCES:,} sequences; try --first")

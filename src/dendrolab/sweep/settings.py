@@ -1,7 +1,7 @@
 """What a sweep is to do."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -108,6 +108,10 @@ class SweepSettings(FlowSettings):
     def kmeans_start(self) -> str | tuple[str, ...]:
         """A way to pick starting points, or the items to start from."""
         return self.start[0] if len(self.start) == 1 else self.start
+
+    def reading(self) -> dict[str, Any]:
+        """The options of `read_dataset`."""
+        return self.model_dump(include={"kind", "ids", "first", "way", "cluster"})
 
     def _place(self, path: Path, folder: Path) -> Path:
         from dendrolab.io.catalogue import is_catalogued

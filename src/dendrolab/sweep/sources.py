@@ -71,15 +71,7 @@ def _distinct_names(paths: list[Path]) -> list[str]:
 
 
 def read_source(source: Source, settings: SweepSettings) -> Dataset:
-    dataset = read_dataset(
-        source.path,
-        labels=source.labels,
-        kind=settings.kind,
-        ids=settings.ids,
-        first=settings.first,
-        way=settings.way,
-        cluster=settings.cluster,
-    )
+    dataset = read_dataset(source.path, labels=source.labels, **settings.reading())
     return replace(dataset, name=source.name, data=in_canonical_order(dataset.data))
 
 

@@ -1,12 +1,14 @@
 """Tables of measurements, such as genes by samples."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from itertools import compress, pairwise
 from typing import Literal
 
 import numpy as np
 
+from dendrolab.core.arrays import Floats
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import check_ids, numbered_ids
 from dendrolab.errors import InputError, name_some
@@ -49,30 +51,59 @@ def read_features(
     values = columns.values
     rows = numbered_ids(len(values)) if key is None else columns.texts(0)
 
-    why = ""
-    if cluster is None:
-        known = set(labelled)
-        by_labels = len(known.intersection(headings)) > len(known.intersection(rows))
-        cluster = "columns" if by_labels else "rows"
-        why = ", which the labels name" if by_labels else "; --cluster columns does the reverse"
-    if cluster == "columns":
+    if axis_of(rows, headings, cluster, labelled) == "columns":
         _check_headings(table, headings)
     elif key is not None:
         check_row_names(table, key, rows)
-
-    notes = ["No column holds identifiers, so the rows were numbered from 1."] * (key is None)
     left_out = [table.header[column] for column in sorted(set(others) - set(measured))]
+    features = features_of(rows, headings, values, left_out, cluster=cluster, labelled=labelled)
+    if key is None:
+        done, *notes = features.notes
+        numbered = "No column holds identifiers, so the rows were numbered from 1."
+        return replace(features, notes=(done, numbered, *notes))
+    return features
+
+
+def axis_of(
+    rows: Iterable[str], headings: Iterable[str], cluster: Axis | None, labelled: Collection[str]
+) -> Axis:
+    known = set(labelled)
+    by_labels = len(known.intersection(headings)) > len(known.intersection(rows))
+    return cluster or ("columns" if by_labels else "rows")
+
+
+def features_of(
+    rows: tuple[str, ...],
+    headings: tuple[str, ...],
+    values: Floats,
+    annotations: Iterable[str],
+    *,
+    cluster: Axis | None,
+    labelled: Collection[str],
+) -> Features:
+    """Turn the measurements so that the items are rows. `annotations` are columns left out."""
+    axis = axis_of(rows, headings, cluster, labelled)
+    why = ", which the labels name" if axis == "columns" else "; --cluster columns does the reverse"
+    left_out = list(annotations)
     totals = np.array([bool(_UNCOUNTED_READS.fullmatch(name)) for name in rows])
     totals[-1] |= bool(_TOTAL.fullmatch(rows[-1]))
     if totals.any() and not totals.all():
         left_out += compress(rows, totals)
         rows, values = tuple(compress(rows, ~totals)), values[~totals]
+    if axis == "columns":
+        rows, headings, values = headings, rows, np.ascontiguousarray(values.T)
+    notes = [f"The table's {len(rows):,} {axis} were clustered{'' if cluster else why}."]
     if left_out:
         notes.append(f"Annotations and totals were left out: {name_some(left_out)}.")
-    if cluster == "columns":
-        rows, headings, values = headings, rows, np.ascontiguousarray(values.T)
-    done = f"The table's {len(rows):,} {cluster} were clustered{why}."
-    return Features(rows, headings, values, (done, *notes))
+    return Features(rows, headings, values, tuple(notes))
+
+
+def names_an_annotation(header: Sequence[str], column: int) -> bool:
+    """Whether a heading shows that its numbers are not measurements. The header starts with ids."""
+    if column <= len(_GENE_COORDINATES) and tuple(header[1:6]) == _GENE_COORDINATES:
+        return True
+    is_total = column == len(header) - 1 > 1 and _TOTAL.fullmatch(header[column])
+    return bool(is_total or _NUMERIC_ID.fullmatch(header[column]))
 
 
 def _check_header(table: Table, names: tuple[str, ...]) -> None:
@@ -112,11 +143,7 @@ def _column_of_names(table: Table) -> int | None:
 
 def _is_measured(table: Table, column: int) -> bool:
     """Whether most of a column's first cells are numbers; a stray word is then an error."""
-    if column <= len(_GENE_COORDINATES) and table.header[1:6] == _GENE_COORDINATES:
-        return False
-    if _NUMERIC_ID.fullmatch(table.header[column]):
-        return False
-    if column == table.width - 1 > 1 and _TOTAL.fullmatch(table.header[column]):
+    if names_an_annotation(table.header, column):
         return False
     cells = [row[column] for _, row in table.sample[:15] if column < len(row)]
     if not table.header[column] and not any(cells):

@@ -46,6 +46,7 @@ def read_dataset(
     way: Way = "max",
     cluster: Axis | None = None,
     catalogued: bool = False,
+    labelled: Collection[str] = (),
 ) -> Dataset:
     """Read a file or a catalogued data set with its labels. The options are `read_input`'s.
 
@@ -57,7 +58,7 @@ def read_dataset(
         path, ids, first = catalogue.fetch(*entry.files)[0], ids or entry.ids, first or entry.first
     if path.is_dir():
         raise InputError(f"{path}: this is a folder; for its files, give a pattern: '{path}/*'")
-    labelled = set(chain(*read_table(labels, header=False).columns())) if labels else ()
+    labelled = identifiers_in(labels) if labels else labelled
     data = read_input(
         path, kind=kind, ids=ids or "full", first=first, way=way, cluster=cluster, labelled=labelled
     )
@@ -70,6 +71,11 @@ def read_dataset(
         known = catalogue.labels_of(entry, data)
     name = str(source) if entry else stem_of(path)
     return Dataset(name, data, str(path), sha256_of(path), known)
+
+
+def identifiers_in(labels: FilePath) -> set[str]:
+    """Every cell of a label file, as it is not yet known which column names the items."""
+    return set(chain(*read_table(labels, header=False).columns()))
 
 
 def read_input(

@@ -46,15 +46,15 @@ def table_files(
     flagged = ([flag.kind, *map(row.get, _FLAG_COLUMNS)] for flag in flags for row in flag.rows)
     return {
         "summary.tsv": tsv(summary),
-        "clusters.tsv": tsv_rows(_items(levels, headline)),
-        "cluster_summary.tsv": tsv_rows(_clusters(levels, headline, analysis.dataset.labels)),
-        "levels.tsv": tsv(_level_row(level, headline) for level in levels.values()),
+        "clusters.tsv": tsv_rows(item_rows(levels, headline)),
+        "cluster_summary.tsv": tsv_rows(cluster_rows(levels, headline, analysis.dataset.labels)),
+        "levels.tsv": tsv(level_row(level, headline) for level in levels.values()),
         "agreement.tsv": tsv_rows([["method", *names], *([name, *row] for name, row in agreement)]),
         "flags.tsv": tsv_rows([["flag", *_FLAG_COLUMNS], *flagged]),
     }
 
 
-def _items(levels: Mapping[str, Level], headline: Level) -> list[Sequence[object]]:
+def item_rows(levels: Mapping[str, Level], headline: Level) -> list[Sequence[object]]:
     rows = zip(
         headline.partition.ids,
         *(level.partition.clusters.tolist() for level in (headline, *(levels[n] for n in LEVELS))),
@@ -64,7 +64,7 @@ def _items(levels: Mapping[str, Level], headline: Level) -> list[Sequence[object
     return [["id", "cluster", *LEVELS, "support"], *sorted(rows)]
 
 
-def _clusters(
+def cluster_rows(
     levels: Mapping[str, Level], headline: Level, labels: Labels
 ) -> Iterable[list[object]]:
     columns = ["level", "headline", "cluster", "size", "support", "diameter", "representative"]
@@ -84,7 +84,7 @@ def _clusters(
             ]
 
 
-def _level_row(level: Level, headline: Level) -> Row:
+def level_row(level: Level, headline: Level) -> Row:
     return {
         "level": level.name,
         "headline": level is headline,
