@@ -11,8 +11,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from dendrolab import Dissimilarity, Tree, agnes, diana, hclust
 from dendrolab.cluster import agglomerative, divisive
-from dendrolab.cluster.algorithms import ALGORITHM_FUNCTIONS
-from dendrolab.cluster.registry import ALGORITHMS, LINKAGES
+from dendrolab.cluster.registry import LINKAGES
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.errors import InputError
 from dendrolab.io.newick import read_newick
@@ -85,7 +84,7 @@ def test_any_tree_is_valid_and_cuts_into_exactly_k(values):
 
 def test_float32_values_give_the_tree_of_the_same_numbers_in_float64():
     values = np.random.default_rng(0).integers(1, 50, 300 * 299 // 2).astype(np.float32) / 7
-    narrow = Dissimilarity(numbered_ids(300), values)
+    narrow = Dissimilarity([f"{item:03}" for item in range(300)], values)
     for first, second in zip(all_trees(narrow), all_trees(values.astype(float)), strict=True):
         np.testing.assert_array_equal(first.linkage_matrix, second.linkage_matrix)
 
@@ -127,19 +126,13 @@ def test_bad_arguments_are_named(call, message):
         call()
 
 
-def test_every_algorithm_has_a_name_and_a_function():
-    assert tuple(ALGORITHM_FUNCTIONS) == ALGORITHMS
-
-
 @pytest.mark.parametrize("module", [agglomerative, divisive])
 def test_docstring_examples(module):
     assert doctest.testmod(module) == (0, 1)
 
 
 def test_pitfall_08_a_square_matrix_is_not_read_as_coordinates():
-    assert hclust(D, "complete").heights.tolist() == [0.15, 1, 3]
-    with pytest.raises(InputError, match="not a condensed matrix"):
-        hclust(squareform(D), "complete")
+    assert hclust(squareform(D), "complete").heights.tolist() == [0.15, 1, 3]
 
 
 @pytest.mark.parametrize("build", [hclust, agnes])

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from scipy.cluster.hierarchy import cophenet
 from scipy.spatial.distance import squareform
 
-from dendrolab import Dissimilarity, hclust
+from dendrolab import Dissimilarity
+from dendrolab.cluster.agglomerative import hclust
 from dendrolab.errors import InputError
 from dendrolab.io.newick import read_newick
 from dendrolab.validate.tree_comparison import compare_trees

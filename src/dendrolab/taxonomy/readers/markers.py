@@ -1,18 +1,17 @@
 """Marker gene sequences, such as ITS or 16S, streamed from a file or from Python objects."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from os import PathLike
 from typing import Any
 
 from dendrolab.align.shortlist import LONGEST_QUERY
-from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError, TooLargeError
 from dendrolab.io.fasta import Entry, read_entries
+from dendrolab.io.held import HeldSequences, held_sequences
 from dendrolab.io.residues import Cleaner
 from dendrolab.io.text import FilePath, excerpt
 
-Markers = FilePath | Sequences | Mapping[Any, Any] | Iterable[Any]
-"""A FASTA or FASTQ file, sequences by header (a dict or a Series), Biopython records or strings."""
+Markers = FilePath | HeldSequences
 
 
 def origin_of(source: object) -> str:
@@ -37,22 +36,8 @@ def read_markers(source: Markers) -> Iterator[Entry]:
 
 
 def _held(source: Any) -> Iterator[Entry]:
-    """A plain string among the sequences is called by its number, from 1."""
-    from Bio.Seq import MutableSeq, Seq
-    from Bio.SeqRecord import SeqRecord
-
-    if isinstance(source, Sequences):
-        source = dict(zip(source.ids, source.residues, strict=True))
-    if isinstance(source, SeqRecord):
-        source = [source]
-    keyed = hasattr(source, "items")
     number = 0
-    for number, (header, held) in enumerate(source.items() if keyed else enumerate(source, 1), 1):
-        if isinstance(held, SeqRecord):
-            whole = held.description.startswith(str(held.id))
-            header, held = held.description if whole else header if keyed else held.id, held.seq
-        if not isinstance(held, str | Seq | MutableSeq):
-            raise InputError(f"{excerpt(str(header))} is a {type(held).__name__}, not a sequence")
-        yield Entry(str(header), str(held), number)
+    for name, description, sequence, number in held_sequences(source):
+        yield Entry(f"{name} {description}".rstrip(), sequence, number)
     if not number:
         raise InputError("no sequences were given")
