@@ -3,7 +3,18 @@
 import sys
 from importlib import import_module
 
-AREAS = ("alignment", "dna", "trees", "study", "flows", "cells", "taxonomy", "accuracy", "scale")
+AREAS = (
+    "alignment",
+    "dna",
+    "trees",
+    "study",
+    "flows",
+    "store",
+    "cells",
+    "taxonomy",
+    "accuracy",
+    "scale",
+)
 
 
 def cell(value):

@@ -1,6 +1,7 @@
 """Inputs for whole commands, and a look at what they leave in a workspace."""
 
 import csv
+import http.client
 import os
 import signal
 import socket
@@ -10,7 +11,7 @@ import time
 import urllib.error
 import urllib.request
 from contextlib import closing, contextmanager, suppress
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import numpy as np
 import psutil
@@ -144,19 +145,35 @@ def status_of(url, **headers):
             return reply.status
     except urllib.error.HTTPError as error:
         return error.code
-    except OSError:
+    except (OSError, http.client.HTTPException):
         return None
 
 
-def listening_addresses(process):
+def listening_sockets(process):
     members = [process, *process.children(recursive=True)]
     sockets = (found for member in members for found in member.net_connections())
-    return {found.laddr.ip for found in sockets if found.status == psutil.CONN_LISTEN}
+    return {found.laddr for found in sockets if found.status == psutil.CONN_LISTEN}
 
 
-def assert_refuses_other_origins(url):
-    assert status_of(url) == 200
-    assert status_of(url, Origin="/".join(url.split("/")[:3])) == 200
+def listening_addresses(process):
+    return {address.ip for address in listening_sockets(process)}
+
+
+def split_link(link):
+    """A printed link's origin and secret."""
+    parts = urlsplit(link)
+    return f"http://{parts.netloc}", parts.query.removeprefix("token=")
+
+
+def assert_admits_only_its_link(link, path):
+    origin, secret = split_link(link)
+    assert status_of(link) == 200
+    for url in (origin, origin + path, f"{origin}{path}?token=", f"{origin}{path}?token=%C3%A9"):
+        assert status_of(url) == 401
+    assert status_of(origin + path, Authorization="Bearer wrong") == 401
+    assert status_of(origin + path, Authorization=f"Bearer {secret}") == 200
+    url = f"{origin}{path}?token={secret}"
+    assert status_of(url, Origin=origin) == 200
     assert status_of(url, Origin="http://other.example") == 403
     assert status_of(url, Origin="http://127.0.0.1:1") == 403
     assert status_of(url, Host="other.example") == 403

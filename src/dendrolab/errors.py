@@ -1,7 +1,8 @@
 """Errors that users can act on. The command line prints them as one line, with no traceback."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class DendrolabError(Exception):
@@ -48,6 +49,20 @@ def describe(error: BaseException) -> str:
     if isinstance(error, MemoryError):
         return "out of memory"
     return without_password(f"{type(error).__name__}: {error}".removesuffix(": "))
+
+
+@contextmanager
+def unmasked_interrupts() -> Iterator[None]:
+    """Ctrl-C can land where a library's clean-up then fails. It is still Ctrl-C, not a failure."""
+    try:
+        yield
+    except Exception as error:
+        earlier = error.__context__
+        while isinstance(earlier, Exception):
+            earlier = earlier.__context__
+        if isinstance(earlier, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
+        raise
 
 
 def without_password(address: str) -> str:

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -30,7 +30,11 @@ def kernel(function: Function) -> Function:
     # Numba watches only a kernel's own file, so it would keep the old code of those it calls.
     # It files machine code under the qualified name, which here changes with any of them.
     function.__qualname__ += f"_{_digest_with_imports(Path(function.__code__.co_filename))}"
-    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+    compiler = partial(njit, nogil=True, error_model="numpy")
+    try:
+        return cast(Function, compiler(cache=True)(function))
+    except RuntimeError:  # Neither the install nor the home can be written to.
+        return cast(Function, compiler(cache=False)(function))
 
 
 @cache

@@ -1,7 +1,9 @@
 """Real commands that are killed, run side by side, or meet a broken disk, store or server."""
 
 import os
+import select
 import signal
+import socket
 import sqlite3
 import subprocess
 import sys
@@ -13,6 +15,7 @@ from workspaces import (
     are_gone,
     families,
     free_port,
+    listening_sockets,
     logged_runs,
     mlflow_client,
     mlflow_rows,
@@ -20,11 +23,12 @@ from workspaces import (
     read_tsv,
     result_files,
     started,
+    status_of,
     wait_until,
     write_fasta,
 )
 
-from support import DENDROLAB, dendrolab, program
+from support import DENDROLAB, REPOSITORY, dendrolab, program
 
 pytestmark = pytest.mark.slow
 
@@ -171,3 +175,62 @@ with services() as running:
     output = subprocess.check_output([sys.executable, "-c", script], cwd=workspace, text=True)
     assert output == "results/small/report.html\n"
     assert len(logged_runs(mlflow_client(workspace))) == 2
+
+
+def test_a_flows_own_server_needs_the_secret_and_ignores_the_users_settings(workspace):
+    with socket.create_server(("127.0.0.1", 0)) as queue:
+        theirs = {"PREFECT_SERVER_DOCKET_URL": f"redis://127.0.0.1:{queue.getsockname()[1]}"}
+        with started(*SMALL, cwd=workspace, env=theirs) as command:
+            wait_until(lambda: command.poll() is not None or run_count(workspace))
+            ((_, port),) = listening_sockets(command)
+            assert status_of(f"http://127.0.0.1:{port}/api/health") == 401
+            assert command.wait() == 0, command.log.read_text()
+        assert select.select([queue], [], [], 0)[0] == []
+
+
+@pytest.mark.parametrize("start", [0, 8192])
+def test_a_damaged_prefect_database_is_named_with_its_remedy(workspace, start):
+    dendrolab(*SMALL, cwd=workspace)
+    database = workspace / ".dendrolab/prefect/prefect.db"
+    for log in database.parent.glob("prefect.db-*"):
+        log.unlink()
+    database.write_bytes(database.read_bytes()[:start].ljust(database.stat().st_size, b"x"))
+    (line,) = dendrolab(*SMALL, cwd=workspace, check=False).stderr.splitlines()
+    assert "prefect.db is damaged" in line and "delete the folder" in line
+
+
+INTERRUPTED_AS_A_TASK_IS_MADE = """
+import signal
+from prefect import task_engine
+task_engine._create_task_run_locally = lambda **_: signal.default_int_handler(signal.SIGINT, None)
+from dendrolab.cli import main
+main()
+"""
+
+
+def test_ctrl_c_inside_prefects_engine_is_no_failure(workspace):
+    script = f"import dendrolab.flows\n{INTERRUPTED_AS_A_TASK_IS_MADE}"
+    process = subprocess.run(
+        [sys.executable, "-c", script, *SMALL],
+        cwd=workspace,
+        env=os.environ | {"PREFECT_HOME": str(workspace / "home")},
+        capture_output=True,
+        text=True,
+    )
+    assert (process.returncode, process.stderr.strip()) == (130, "")
+    assert [run.info.status for run in logged_runs(mlflow_client(workspace))] == ["KILLED"]
+    assert prefect_rows(workspace, "SELECT state_type FROM flow_run") == [("CRASHED",)]
+
+
+def test_a_read_only_install_and_home(workspace):
+    (workspace / "home").mkdir()
+    read_only = """
+        for folder in "$INSTALL" "$HOME"; do mount -o bind,ro "$folder" "$folder" || exit; done
+        exec "$@"
+    """
+    env = {name: value for name, value in os.environ.items() if "CACHE" not in name}
+    env |= {"INSTALL": str(REPOSITORY), "HOME": str(workspace / "home")}
+    align = (*DENDROLAB, "align", "small.faa", "--out", "hits.tsv")
+    command = [program("unshare"), "-rm", "sh", "-c", read_only, "sh", *align]
+    subprocess.run(command, cwd=workspace, env=env, check=True)
+    assert (workspace / "hits.tsv").read_text().startswith("f0_0\t")

@@ -54,6 +54,10 @@ def test_each_sample_of_cells_has_its_folder(tmp_path):
         dendrolab("cells", name, "--k", 15, "--resolution", 0.5, cwd=tmp_path)
     assert [len(read_tsv(tmp_path / "results" / name / "cells.tsv")) for name in "AB"] == [80, 100]
 
+    write_tenx(simulate_counts([50, 50], genes=300, fold=8, seed=1), tmp_path / "B")
+    newest = logged_runs(mlflow_client(tmp_path))[-1].info.run_id
+    assert "differs from what that run read: B/" in dendrolab("rerun", newest, cwd=tmp_path).stdout
+
     (tmp_path / "cells.tsv").write_text("mine")
     tasks = prefect_rows(tmp_path, "SELECT id FROM task_run")
     process = dendrolab("cells", "A", "--out", ".", cwd=tmp_path, check=False)

@@ -11,6 +11,7 @@ from workspaces import (
     families,
     free_port,
     listening_addresses,
+    listening_sockets,
     logged_runs,
     mlflow_rows,
     prefect_rows,
@@ -45,11 +46,25 @@ def test_a_local_cluster_gives_the_same_results_on_loopback(local, tmp_path):
         wait_until(lambda: command.poll() or mlflow_rows(tmp_path, "SELECT 1 FROM runs"))
         children = command.children(recursive=True)
         assert listening_addresses(command) == {"127.0.0.1"}
+        for _, port in listening_sockets(command):
+            assert status_of(f"http://127.0.0.1:{port}/health") in (401, 404, None)
         assert command.wait() == 0, command.log.read_text()
         wait_until(lambda: are_gone(children), seconds=30)
     assert "Traceback" not in command.log.read_text()
     assert visible_files(tmp_path / "results") == expected
     assert len(prefect_rows(tmp_path, "SELECT 1 FROM task_run WHERE name LIKE 'align_tile%'")) == 8
+
+
+def test_a_local_cluster_refuses_a_client_without_its_certificate():
+    from distributed import Client
+
+    from dendrolab.runtime.executors import start_executor
+
+    with start_executor("dask", 1) as executor:
+        place = executor.runner.address.partition("://")[2]
+        assert executor.runner.client.submit(abs, -1).result() == 1
+        with pytest.raises(OSError):
+            Client(f"tcp://{place}", timeout=2)
 
 
 def test_a_separate_cluster_gives_the_same_results_though_a_worker_dies(local, tmp_path):

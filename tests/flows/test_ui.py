@@ -3,9 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 from workspaces import (
-    assert_refuses_other_origins,
+    assert_admits_only_its_link,
     listening_addresses,
     read_tsv,
+    split_link,
     started,
     wait_until,
 )
@@ -42,8 +43,8 @@ def test_the_mlflow_ui_shows_runs_metrics_and_a_dendrogram(workspace, page):
     with started("ui", "--no-browser", "--port", 0, cwd=workspace) as server:
         link = wait_until(lambda: re.search(r"http://\S+", server.log.read_text()))[0]
         assert server.log.read_text().startswith(link)
-        origin = link.partition("/#")[0]
-        assert_refuses_other_origins(f"{origin}/health")
+        origin, _ = split_link(link)
+        assert_admits_only_its_link(link, "/health")
         assert listening_addresses(server) == {"127.0.0.1"}
 
         page.goto(link)
@@ -62,3 +63,14 @@ def test_the_mlflow_ui_shows_runs_metrics_and_a_dendrogram(workspace, page):
         )
         page.screenshot(path=workspace / "dendrogram.png")
     assert [url for url in requested if url.startswith("http") and origin not in url] == []
+
+
+def test_the_browser_is_opened_without_the_secret_in_its_arguments(workspace, page):
+    (workspace / "browser").write_text('#!/bin/sh\necho "$1" > opened\n')
+    (workspace / "browser").chmod(0o700)
+    opened = workspace / "opened"
+    with started("ui", "--port", 0, cwd=workspace, env={"BROWSER": "./browser"}) as server:
+        address = wait_until(lambda: opened.exists() and opened.read_text()).strip()
+        assert split_link(server.log.read_text().split()[0])[1] not in address
+        page.goto(address, wait_until="commit")
+        expect(page.get_by_role("link", name="ABC", exact=True)).to_be_visible(timeout=120_000)

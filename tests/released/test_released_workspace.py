@@ -4,13 +4,24 @@ Later versions may group the items differently, so nothing here compares new gro
 """
 
 import re
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
-from workspaces import logged_runs, mlflow_client, read_tsv, started, visible_files, wait_until
+from workspaces import (
+    logged_runs,
+    mlflow_client,
+    prefect_rows,
+    read_tsv,
+    started,
+    visible_files,
+    wait_until,
+)
 
+from dendrolab.storage.fingerprint import content_digest
 from support import dendrolab
 
 
@@ -65,9 +76,14 @@ def test_a_cells_run_is_rerun(workspace):
 
 @pytest.mark.slow
 def test_its_schedule_goes_on(workspace):
+    # A deployment is named after the file's path, which was another then.
+    name = f"nightly-{content_digest(str(workspace / 'nightly.toml'))[:6]}"
+    with closing(sqlite3.connect(workspace / ".dendrolab/prefect/prefect.db")) as history, history:
+        history.execute("UPDATE deployment SET name = ?", [name])
     with started("schedule", "nightly.toml", "--every", "5s", "--port", 0, cwd=workspace) as server:
         wait_until(lambda: re.search("batch: 9 items|error", server.log.read_text()))
         assert "error" not in server.log.read_text()
+    assert prefect_rows(workspace, "SELECT parameters FROM deployment") == [("{}",)]
     old, new, *_ = answers(workspace, "batch")
     assert new.data.tags["dendrolab.previous_run"] == old.info.run_id
 

@@ -67,6 +67,48 @@ def test_a_damaged_entry_is_computed_again(workspace):
     assert cache.remember("key", lambda: "unused") == "fresh"
 
 
+def test_an_entry_that_still_unpickles_after_damage_is_not_used(workspace):
+    cache = Cache(workspace)
+    cache.save("key", np.ones(1000))
+    with (cache.folder / "key").open("r+b") as entry:
+        entry.seek(2048)
+        entry.write(bytes(512))
+    assert cache.load("key") is None
+
+
+def test_an_entry_under_another_key_is_not_used(workspace):
+    cache = Cache(workspace)
+    cache.save("key", "value")
+    (cache.folder / "key").rename(cache.folder / "other")
+    assert cache.load("other") is None
+
+
+@pytest.mark.parametrize("name", ["", "key"])
+@pytest.mark.parametrize("mode", [0o770, 0o707])
+def test_what_others_can_write_is_not_loaded(workspace, name, mode):
+    Cache(workspace).save("key", "value")
+    (Cache(workspace).folder / name).chmod(mode)
+    assert Cache(workspace).load("key") is None
+    assert bool(Cache(workspace).notes) == (name == "")
+
+
+def test_another_user_does_not_load_our_cache(workspace, monkeypatch):
+    ours = Cache(workspace)
+    ours.save("key", "value")
+    monkeypatch.setattr(os, "geteuid", lambda: os.getuid() + 1)
+    assert Cache(workspace).folder != ours.folder
+    assert ours.load("key") is Cache(workspace).load("key") is None
+
+
+def test_the_cache_is_private_under_any_umask(workspace):
+    usual = os.umask(0)
+    try:
+        Cache(workspace).save("key", "value")
+    finally:
+        os.umask(usual)
+    assert Cache(workspace).load("key") == "value"
+
+
 def test_force_replaces_what_is_stored(workspace):
     Cache(workspace).save("key", "old")
     assert Cache(workspace, force=True).remember("key", lambda: "new") == "new"

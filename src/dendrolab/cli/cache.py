@@ -24,3 +24,5 @@ def command(
         echo(f"Removed {size} from {cache.folder}")
     else:
         echo(f"{size} of at most {cache.limit / 2**20:,.0f} MiB in {cache.folder}")
+    for note in cache.notes:
+        echo(f"note: {note}", err=True)

@@ -20,12 +20,16 @@ def command(
     force: bool | None = None,
 ) -> None:
     """Repeat the flow that logged a run, with its settings, on the files as they are now."""
+    from dendrolab.errors import name_some
     from dendrolab.runtime.experiment import settings_class
-    from dendrolab.tracking.history import find_run, logged_settings, open_history
+    from dendrolab.storage.fingerprint import file_checksums
+    from dendrolab.tracking.history import find_run, logged_checksums, logged_settings, open_history
 
     store = open_history(workspace)
-    flow, options, folder = logged_settings(store, find_run(store, run))
+    found = find_run(store, run)
+    flow, options, folder = logged_settings(store, found)
     settings = settings_class(flow).from_options(options)
+    logged = logged_checksums(store, found)
     changes = {
         "out": out and out.absolute(),
         "threads": threads,
@@ -35,4 +39,7 @@ def command(
     if not Path().samefile(folder):
         echo(f"Running in {folder}, as before.")
     with chdir(folder):
+        current = file_checksums(map(Path, logged))
+        if changed := [name for name in current if current[name] != logged.get(name)]:
+            echo(f"The input differs from what that run read: {name_some(changed)}")
         run_flow(settings.with_options(given(changes)))

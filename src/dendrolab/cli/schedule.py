@@ -1,5 +1,6 @@
 """`dendrolab schedule`"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -21,29 +22,34 @@ def command(
     workspace: Path | None = None,
 ) -> None:
     """Rerun an experiment on a timetable, until stopped."""
-    from dendrolab.runtime.experiment import read_experiment
+    from dendrolab.runtime.experiment import check_inputs, read_experiment
+    from dendrolab.storage.folders import RESULTS
+    from dendrolab.storage.outputs import check_writable
     from dendrolab.storage.workspace import Workspace
 
     overrides = {
         name: str(path) for name, path in given({"out": out, "workspace": workspace}).items()
     }
-    place = Workspace(read_experiment(experiment_file).with_options(overrides).workspace)
+    settings = read_experiment(experiment_file).with_options(overrides)
+    notes, results = check_inputs(settings), settings.out or RESULTS
+    check_writable(results.parent if results.is_file() else results)
+    place = Workspace(settings.workspace)
     with starting_prefect(place, scheduler=True, port=port) as server:
         from dendrolab.flows.scheduled import scheduled_flow
-        from dendrolab.runtime.scheduling import serve
-        from dendrolab.runtime.timetable import timetable
+        from dendrolab.runtime.scheduling import Job, serve
+        from dendrolab.runtime.timetable import Resumption, timetable
 
-        def announce() -> None:
+        def announce(resumed: Resumption) -> None:
             echo(f"Scheduled {experiment_file}. Stop with Ctrl-C.")
+            due = f"{resumed.next_run.astimezone():%Y-%m-%d %H:%M:%S %Z}"
+            echo(f"Next run: now, then {due}" if resumed.catches_up else f"Next run: {due}")
+            for note in notes:
+                echo(f"note: {note}")
             if server.log:
-                echo(f"Prefect UI: {server.api_url.removesuffix('/api')}")
+                echo(f"Prefect UI: {server.link}")
 
-        serve(
-            scheduled_flow,
-            experiment_file,
-            timetable(cron, every),
-            options=overrides,
-            workspace=place,
-            server=server,
-            on_ready=announce,
+        job = Job(
+            experiment_file=experiment_file, folder=Path.cwd(), options=overrides, pid=os.getpid()
         )
+        schedule = timetable(cron, every)
+        serve(scheduled_flow, job, schedule, workspace=place, server=server, on_ready=announce)

@@ -23,31 +23,41 @@ def command(
     ] = None,
     workspace: Path | None = None,
 ) -> None:
-    """Open the runs in MLflow, served to this machine alone."""
-    from dendrolab.network.loopback import address, listen, web_server
+    """Open the runs in MLflow, served to you alone."""
+    from dendrolab.network.loopback import address, listen, new_secret, web_server
     from dendrolab.tracking.history import open_history, our_runs
-    from dendrolab.tracking.view import mlflow_application, runs_table_link
+    from dendrolab.tracking.local import artifact_root
+    from dendrolab.tracking.mlflow_internals import server_application
+    from dendrolab.tracking.view import runs_table_link
 
     store = open_history(workspace)
     if experiment:
         experiment_id = store.find_experiment(experiment)
     else:
         experiment_id = next((run.info.experiment_id for run in our_runs(store)), "0")
+    launcher = store.workspace.private("browser") / "open.html" if browser else None
     if store.uri.startswith(("http://", "https://")):
-        _show(runs_table_link(without_password(store.uri), experiment_id), browser)
+        _show(
+            runs_table_link(f"{without_password(store.uri).rstrip('/')}/", experiment_id), launcher
+        )
         return
     with listen(port, usual=USUAL_PORT) as listener, suppress(KeyboardInterrupt):
-        server = web_server(mlflow_application(store))
-        _show(runs_table_link(address(listener), experiment_id), browser)
+        secret = new_secret()
+        server = web_server(server_application(store.uri, artifact_root(store.workspace)), secret)
+        _show(runs_table_link(f"{address(listener)}/?token={secret}", experiment_id), launcher)
         echo("Stop with Ctrl-C.")
         server.run([listener])
 
 
-def _show(link: str, browser: bool) -> None:
+def _show(link: str, launcher: Path | None) -> None:
+    """The browser is given a private page that leads on: all users can read its arguments."""
+    import html
     import threading
     import webbrowser
 
     echo(link)
-    if browser:
+    if launcher:
+        launcher.touch(mode=0o600)
+        launcher.write_text(f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')
         # Some browsers do not return until they are closed.
-        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[launcher.as_uri()], daemon=True).start()

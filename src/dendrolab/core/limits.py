@@ -20,9 +20,9 @@ def check_matrix_fits(source: object, items: int, *, squares: float) -> None:
 
 def check_memory(what: str, needed_bytes: float, way_out: str) -> None:
     """Refuse a job that needs more memory than is free."""
-    import psutil
+    from dendrolab.core.memory import free_memory
 
-    free = psutil.virtual_memory().available
+    free = free_memory()
     if needed_bytes > free:
         raise TooLargeError(
             f"{what} needs about {needed_bytes / 2**30:.1f} GiB and {free / 2**30:.1f} GiB are "

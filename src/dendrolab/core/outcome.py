@@ -27,6 +27,8 @@ class Outcome:
 
     def noting(self, notes: list[str]) -> Self:
         """With these notes under the last section."""
+        if not self.sections:
+            return self
         *others, last = self.sections
         return replace(self, sections=[*others, replace(last, notes=[*last.notes, *notes])])
 

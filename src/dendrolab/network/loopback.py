@@ -1,6 +1,7 @@
 """Serving an ASGI application to this machine alone."""
 
 import os
+import secrets
 import socket
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
@@ -33,33 +34,17 @@ def address(listener: socket.socket) -> str:
     return f"http://{LOOPBACK}:{listener.getsockname()[1]}"
 
 
-def same_origin_only(application: Application) -> Application:
-    """Refuse what another site's page asks the user's browser to send, DNS rebinding included."""
-    from starlette.responses import PlainTextResponse
-
-    async def guarded(scope: Any, receive: Any, send: Any) -> None:
-        if scope["type"] == "lifespan" or _is_same_origin(dict(scope["headers"])):
-            await application(scope, receive, send)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close"})
-        else:
-            await PlainTextResponse("Other web origins are refused.", 403)(scope, receive, send)
-
-    return guarded
+def new_secret() -> str:
+    return secrets.token_hex(24)
 
 
-def _is_same_origin(headers: dict[bytes, bytes]) -> bool:
-    host = headers.get(b"host", b"")
-    own_origin = b"http://" + host
-    is_local = host.partition(b":")[0].decode("latin-1") in (LOOPBACK, "localhost")
-    return is_local and headers.get(b"origin", own_origin) == own_origin
-
-
-def web_server(application: Application) -> "uvicorn.Server":
-    """A quiet server; start it with `.run([listener])`."""
+def web_server(application: Application, secret: str) -> "uvicorn.Server":
+    """A quiet server for those who have the secret; start it with `.run([listener])`."""
     import uvicorn
 
+    from dendrolab.network.access import guarded
+
     config = uvicorn.Config(
-        same_origin_only(application), log_level="error", lifespan="on", timeout_graceful_shutdown=5
+        guarded(application, secret), log_level="error", lifespan="on", timeout_graceful_shutdown=5
     )
     return uvicorn.Server(config)

@@ -39,24 +39,33 @@ def start_executor(name: str, threads: int | None) -> Iterator[Executor]:
     if not find_spec("prefect_dask"):
         raise InputError("Dask is not installed; install dendrolab with its [dask] extra")
     with ExitStack() as stack:
-        scheduler = _local_cluster(stack, threads) if name == "dask" else _reachable(name)
-        yield _connect(stack, scheduler)
+        if name == "dask":
+            cluster = _local_cluster(stack, threads)
+            yield _connect(stack, cluster.scheduler_address, security=cluster.security)
+        else:
+            yield _connect(stack, _reachable(name))
 
 
-def _local_cluster(stack: ExitStack, threads: int | None) -> str:
+def _local_cluster(stack: ExitStack, threads: int | None) -> Any:
+    """It runs whatever it is sent, so it admits only those who have its one-off certificate."""
+    import dask
     from distributed import LocalCluster
 
+    # Its web pages cannot be given a secret, or be kept from listening.
+    no_pages = {f"distributed.{part}.http.routes": list[str]() for part in ("scheduler", "worker")}
+    stack.enter_context(dask.config.set(no_pages))
     cluster = LocalCluster(
         n_workers=thread_count(threads),
         threads_per_worker=1,
         host=LOOPBACK,
+        security=True,
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0", "dashboard": False},
         worker_dashboard_address=f"{LOOPBACK}:0",
         memory_limit=None,
         silence_logs=logging.CRITICAL,
     )
-    return str(stack.enter_context(cluster).scheduler_address)
+    return stack.enter_context(cluster)
 
 
 def _reachable(scheduler: str) -> str:
@@ -69,10 +78,12 @@ def _reachable(scheduler: str) -> str:
     return scheduler
 
 
-def _connect(stack: ExitStack, scheduler: str) -> Executor:
+def _connect(stack: ExitStack, scheduler: str, **options: Any) -> Executor:
     from prefect_dask.task_runners import DaskTaskRunner
 
-    runner = DaskTaskRunner(address=scheduler, client_kwargs={"timeout": SECONDS_TO_CONNECT})
+    runner = DaskTaskRunner(
+        address=scheduler, client_kwargs={"timeout": SECONDS_TO_CONNECT, **options}
+    )
     try:
         client = stack.enter_context(runner).client
         client.wait_for_workers(1, timeout=SECONDS_FOR_A_WORKER)

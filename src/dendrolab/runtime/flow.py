@@ -7,18 +7,19 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
-from prefect import Flow
-from prefect.context import TagsContext
+from prefect import Flow, get_run_logger
 from prefect.runtime import flow_run
 from threadpoolctl import threadpool_limits
 
 from dendrolab.core.outcome import FlowError, Outcome
 from dendrolab.core.record import Record
 from dendrolab.core.settings import FlowSettings
-from dendrolab.errors import ServiceError
+from dendrolab.errors import ServiceError, unmasked_interrupts
 from dendrolab.runtime.executors import Executor, start_executor
+from dendrolab.runtime.prefect_internals import without_tags
 from dendrolab.runtime.services import services
 from dendrolab.storage.cache import Cache
+from dendrolab.storage.fingerprint import file_checksums
 from dendrolab.tracking.tracker import Origin, Tracker
 
 Settings = TypeVar("Settings", bound=FlowSettings)
@@ -43,6 +44,15 @@ def log_records(records: Iterable[Record]) -> None:
     """Log each record as one MLflow run."""
     for record in records:
         context().tracker.log(record)
+
+
+def log_outcome(outcome: Outcome) -> None:
+    """Put the terminal's sentences in Prefect's log of the flow that is running."""
+    logger = get_run_logger()
+    for section in outcome.sections:
+        logger.info("\n".join([section.title, *section.lines, *section.notes]))
+    for failure in outcome.failures:
+        logger.error(failure)
 
 
 class TrackedFlow(Flow[..., Outcome]):
@@ -76,7 +86,7 @@ def _run(function: Callable[[Settings], Outcome], settings: Settings) -> Outcome
         start_executor(settings.executor, settings.threads) as executor,
         threadpool_limits(settings.threads),
         # A task that inherits a tag asks the server for that tag's concurrency limit.
-        TagsContext(current_tags=set()),
+        without_tags(),
     ):
         origin = Origin(
             flow=settings.flow_name(),
@@ -84,12 +94,14 @@ def _run(function: Callable[[Settings], Outcome], settings: Settings) -> Outcome
             owner=started.owner,
             settings=settings.model_dump(mode="json", exclude={"workspace", "force"}),
             folder=started.workspace.portable(Path.cwd()),
+            checksums=file_checksums(settings.input_paths()),
         )
         tracker = Tracker(started.store, settings.experiment, origin)
         cache = Cache(started.workspace, force=settings.force)
         token = _context.set(FlowContext(tracker, cache, executor))
         try:
-            outcome = function(settings)
+            with unmasked_interrupts():
+                outcome = function(settings).noting(cache.notes)
         except ServiceError:
             raise
         except Exception as error:
@@ -97,6 +109,7 @@ def _run(function: Callable[[Settings], Outcome], settings: Settings) -> Outcome
             raise
         finally:
             _context.reset(token)
+    log_outcome(outcome)
     if outcome.failures:
         raise FlowError(outcome)
     return outcome

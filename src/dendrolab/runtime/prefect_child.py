@@ -15,6 +15,8 @@ from filelock import FileLock
 
 from dendrolab.network.loopback import web_server
 from dendrolab.runtime.imports import collector_paused
+from dendrolab.runtime.prefect_internals import server_application
+from dendrolab.runtime.prefect_server import SECRET_VARIABLE
 from dendrolab.storage.databases import create_database
 
 SECONDS_TO_STOP = 20
@@ -52,9 +54,8 @@ def main(descriptor: int, mode: str) -> None:
     threading.Thread(target=stop_with_parent, daemon=True).start()
     _prepare_database(Path(os.environ["PREFECT_HOME"]))
     with collector_paused():
-        from prefect.server.api.server import create_app
-
-        server = web_server(create_app(ephemeral=mode == "brief"))
+        application = server_application(ephemeral=mode == "brief")
+        server = web_server(application, os.environ[SECRET_VARIABLE])
     server.run([socket.socket(fileno=descriptor)])
     os._exit(0)  # All is written, and the parent waits: skip the interpreter's slow teardown.
 

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import httpx
 from prefect import State, get_client
 from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import StateType
-from prefect.events.worker import EventsWorker
 from prefect.exceptions import PrefectHTTPStatusError
-from prefect.logging.handlers import APILogWorker
 from prefect.settings import temporary_settings
 from prefect.states import Crashed
 
 from dendrolab.errors import ServiceError, without_password
+from dendrolab.runtime.prefect_internals import send_pending_events
 from dendrolab.runtime.prefect_server import PrefectServer
+from dendrolab.storage.databases import damage_to
 
 SECONDS_TO_DRAIN = 30
 _UNFINISHED = [StateType.PENDING, StateType.RUNNING, StateType.CANCELLING]
@@ -23,17 +24,17 @@ _UNFINISHED = [StateType.PENDING, StateType.RUNNING, StateType.CANCELLING]
 @contextmanager
 def connected(server: PrefectServer) -> Iterator[None]:
     """Point Prefect at `server`, and on leaving see that it has heard of every task run."""
-    # The embedded server is this very version, so there is none to check.
-    with temporary_settings(
-        {"api.url": server.api_url, "client.server_version_check_enabled": not server.log}
-    ):
+    settings: dict[Any, Any] = {"api.url": server.api_url}
+    if server.secret:
+        # The embedded server is this very version, so there is none to check.
+        settings |= {"api.auth_string": server.secret, "client.server_version_check_enabled": False}
+    with temporary_settings(settings):
         try:
             _wait_for(server)
             try:
                 yield
             finally:
-                EventsWorker.drain_all(SECONDS_TO_DRAIN)
-                APILogWorker.drain_all(SECONDS_TO_DRAIN)
+                send_pending_events(SECONDS_TO_DRAIN)
         except (httpx.HTTPError, PrefectHTTPStatusError) as error:
             raise _unusable(server, error) from error
 
@@ -49,6 +50,12 @@ def _wait_for(server: PrefectServer) -> None:
 
 def _unusable(server: PrefectServer, error: Exception) -> ServiceError:
     if server.log:
+        database = server.log.with_name("prefect.db")
+        if damage := damage_to(database):
+            return ServiceError(
+                f"{database} is damaged ({damage}); delete the folder that it is in, "
+                "which holds Prefect's history and none of your runs or results"
+            )
         return ServiceError(f"the embedded Prefect server failed ({error}); see {server.log}")
     return ServiceError(
         f"the Prefect server at {without_password(server.api_url)} (PREFECT_API_URL) "

@@ -4,16 +4,17 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from dendrolab.network.environment import prepare_environment
-from dendrolab.network.loopback import address, listen
+from dendrolab.network.environment import NO_TELEMETRY, prepare_environment
+from dendrolab.network.loopback import address, listen, new_secret
 from dendrolab.storage.workspace import Workspace
 
 USUAL_PORT = 4200
+SECRET_VARIABLE = "DENDROLAB_SERVER_SECRET"
 
 _SETTINGS = {
     # Relative to the server's folder, whose path may hold characters that a URL cannot.
@@ -33,10 +34,16 @@ _SETTINGS = {
 
 @dataclass(frozen=True)
 class PrefectServer:
-    """`log` is where the embedded server writes its errors, and None for the user's own server."""
+    """`log` is where the embedded server writes its errors. The user's own has neither field."""
 
     api_url: str
     log: Path | None = None
+    secret: str | None = field(default=None, repr=False)
+
+    @property
+    def link(self) -> str:
+        """To the embedded server's UI."""
+        return f"{self.api_url.removesuffix('api')}?token={self.secret}"
 
 
 _current: ContextVar[PrefectServer] = ContextVar("prefect_server")
@@ -57,7 +64,7 @@ def prefect_server(
     elif url := os.environ.get("PREFECT_API_URL"):
         yield PrefectServer(url)
     else:
-        with _child_server(workspace.state("prefect"), scheduler, port) as server:
+        with _child_server(workspace.private("prefect"), scheduler, port) as server:
             token = _current.set(server)
             try:
                 yield server
@@ -67,22 +74,27 @@ def prefect_server(
 
 @contextmanager
 def _child_server(home: Path, scheduler: bool, port: int | None) -> Iterator[PrefectServer]:
-    # The user's own Prefect settings could point this server at a database that is not ours.
+    with suppress(OSError):  # Some file systems have no permissions.
+        home.chmod(0o700)
+    # The user's own Prefect settings could point this server at their database or their queues.
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if not (name.startswith("PREFECT_") and "DATABASE" in name)
+        if not name.upper().startswith(("PREFECT_", "DOCKET_"))
     }
+    secret = new_secret()
     environment = {
         **inherited,
+        **NO_TELEMETRY,
         **_SETTINGS,
+        SECRET_VARIABLE: secret,
         "PREFECT_HOME": str(home),
         "PREFECT_SERVER_UI_ENABLED": str(scheduler),
         "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui"),
     }
     log = home / "server.log"
     with listen(port, usual=USUAL_PORT if scheduler else 0) as listener, log.open("ab") as errors:
-        server = PrefectServer(f"{address(listener)}/api", log)
+        server = PrefectServer(f"{address(listener)}/api", log, secret)
         arguments = [str(listener.fileno()), "full" if scheduler else "brief"]
         child = subprocess.Popen(
             [sys.executable, "-m", "dendrolab.runtime.prefect_child", *arguments],

@@ -31,7 +31,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
     _remove_abandoned(path.parent)
     partial = path.with_name(f".{platform.node()}-{os.getpid()}-{uuid.uuid4().hex}.partial")
     try:
-        with naming(path), partial.open("wb") as handle:
+        with naming(path), partial.open("w+b") as handle:
             yield handle
         partial.replace(path)
     finally:

@@ -37,6 +37,23 @@ def back_up(database: Path, copy: Path) -> None:
         source.backup(target)
 
 
+def damage_to(database: Path) -> str | None:
+    """What SQLite finds wrong with the file. It reads all of it, so ask only after a failure."""
+    if not database.exists():
+        return None
+    try:
+        with closing(sqlite3.connect(database)) as connection:
+            (verdict,) = connection.execute("PRAGMA quick_check(1)").fetchone()
+            tables = connection.execute("SELECT 1 FROM sqlite_master").fetchone()
+    except sqlite3.OperationalError:  # It is locked or out of reach, which is no damage.
+        return None
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    if verdict != "ok":
+        return str(verdict).splitlines()[-1]
+    return None if tables else "it is empty"
+
+
 def _copy(source: Path, target: Path) -> None:
     with source.open("rb") as reader, atomic_file(target) as writer:
         shutil.copyfileobj(reader, writer)

@@ -2,6 +2,8 @@
 
 import hashlib
 import pickle
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from importlib.metadata import version
@@ -9,6 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+from dendrolab.io.text import sha256_of
+
+_MOST_TO_HASH = 2**30
 _PACKAGES = ("dendrolab", "dendrolab.flows", "dendrolab.tasks")
 _LIBRARIES = ("biopython", "matplotlib", "numba", "numpy", "rapidfuzz", "scikit-learn", "scipy")
 
@@ -52,6 +57,17 @@ def content_digest(*values: object) -> str:
     pickler.fast = True
     pickler.dump(values)
     return digest.hexdigest()
+
+
+def file_checksums(paths: Iterable[Path]) -> dict[str, str]:
+    """Of these files, and of those directly in these folders. A huge one is known by its size."""
+    checksums = {}
+    for path in paths:
+        with suppress(OSError):  # Its reader will say what is wrong.
+            for file in filter(Path.is_file, sorted(path.iterdir()) if path.is_dir() else [path]):
+                size = file.stat().st_size
+                checksums[str(file)] = sha256_of(file) if size <= _MOST_TO_HASH else f"{size} bytes"
+    return checksums
 
 
 def cache_key(*values: object) -> str:

@@ -15,9 +15,6 @@ from filelock import FileLock, Timeout
 
 from dendrolab.storage.workspace import Workspace
 
-SCHEDULE_PID = "DENDROLAB_SCHEDULE_PID"
-"""Tells a scheduled run which process serves its schedule."""
-
 
 def _marker(workspace: Workspace, owner: str) -> Path:
     return workspace.state("running") / f"{owner}.alive"

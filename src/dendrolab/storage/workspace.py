@@ -33,3 +33,11 @@ class Workspace:
         folder = self.root / ".dendrolab" / name
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+    def private(self, name: str) -> Path:
+        """Likewise, for this user alone: what it holds can make the program run code."""
+        folder = self.root / ".dendrolab" / name
+        if folder.exists() and folder.stat().st_uid != os.geteuid():
+            folder = folder.with_name(f"{name}-{os.geteuid()}")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return folder

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,10 +19,10 @@ from dendrolab.io.tables import read_table
 from dendrolab.storage.liveness import dead_owners
 from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking import tags
-from dendrolab.tracking.store import Store
+from dendrolab.tracking.store import Store, resembles
 
 _TREE_FILES = ("tree.nwk.txt", "recommended.nwk.txt")
-_SHORTEST_PREFIX = 4
+_START_OF_AN_ID = re.compile("[0-9a-f]{4,}")
 
 
 def open_history(folder: Path | None) -> Store:
@@ -46,19 +47,15 @@ def our_runs(store: Store, *, experiment_id: str | None = None, where: str = "")
 
 def find_run(store: Store, reference: str) -> Run:
     """The run with this id or this start of an id, or else the newest with this name."""
-    by_name = None
-    by_id = []
-    for run in our_runs(store):
-        if run.info.run_id == reference:
+    if _START_OF_AN_ID.fullmatch(reference):
+        by_id = list(our_runs(store, where=f"attributes.run_id LIKE '{reference}%'"))
+        if len(by_id) > 1:
+            raise InputError(f"{len(by_id)} runs have an id that starts with {reference}")
+        if by_id:
+            return by_id[0]
+    for run in our_runs(store, where=resembles("attributes.run_name", reference)):
+        if run.info.run_name == reference:
             return run
-        if len(reference) >= _SHORTEST_PREFIX and run.info.run_id.startswith(reference):
-            by_id.append(run)
-        elif by_name is None and run.info.run_name == reference:
-            by_name = run
-    if len(by_id) > 1:
-        raise InputError(f"{len(by_id)} runs have an id that starts with {reference}")
-    if found := next(iter(by_id), by_name):
-        return found
     raise InputError(f"there is no run {reference!r}; `dendrolab runs` lists them")
 
 
@@ -122,6 +119,15 @@ def _recipe(store: Store, run: Run) -> Any:
         if path is None:
             raise InputError(f"run {run.info.run_id} has no {tags.SETTINGS_FILE} to repeat")
         return json.loads(path.read_bytes())
+
+
+def logged_checksums(store: Store, run: Run) -> dict[str, str]:
+    """Of the files that the run read, by their paths from the folder that it was started in."""
+    recipe, known = _recipe(store, run), run.data.tags
+    # A sweep's runs name their file, even one that a pattern found or that version 0.1 read.
+    has_own = recipe["flow"] == "sweep" and tags.DIGEST in known
+    own = {known[tags.SOURCE]: known[tags.DIGEST]} if has_own else {}
+    return {**own, **recipe.get("checksums", {})}
 
 
 def logged_settings(store: Store, run: Run) -> tuple[str, dict[str, Any], Path]:

@@ -1,16 +1,14 @@
 """Logged runs as rows of a table."""
 
+import heapq
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 from mlflow.entities import Run
-from mlflow.exceptions import MlflowException
-from mlflow.utils.search_utils import SearchUtils
 
-from dendrolab.errors import InputError
 from dendrolab.tracking import tags
 from dendrolab.tracking.history import our_runs
-from dendrolab.tracking.store import Store
+from dendrolab.tracking.store import Store, resembles
 
 Row = dict[str, object]
 
@@ -27,18 +25,19 @@ def list_runs(
     experiment: str | None,
     where: str,
 ) -> Iterator[Row]:
-    """Names are compared here rather than in the query, where a quote in one would be syntax."""
-    try:
-        SearchUtils.parse_search_filter(where)
-    except MlflowException as error:
-        raise InputError(f"--where {where!r}: {error.message}") from None
+    """Newest first. The store narrows the search, so that its size hardly matters."""
+    if where:
+        store.check_filter(where)
     experiment_id = store.find_experiment(experiment) if experiment else None
-    for run in our_runs(store, experiment_id=experiment_id, where=where):
-        if (
-            params.items() <= run.data.params.items()
-            and status in (None, run.info.status.lower())
-            and not (answers and run.data.tags.get(tags.KIND) == "method")
-        ):
+    clauses = [resembles(f"params.{name}", value) for name, value in params.items()]
+    clauses += [f"attributes.status = '{status.upper()}'"] if status else []
+    kind = f"tags.`{tags.KIND}`"
+    # A filter has no OR, and `!=` leaves out the runs that lack the tag.
+    choices = [f"{kind} != 'method'", f"{kind} IS NULL"] if answers else [""]
+    queries = (" AND ".join(filter(None, [*clauses, choice, where])) for choice in choices)
+    searches = [our_runs(store, experiment_id=experiment_id, where=query) for query in queries]
+    for run in heapq.merge(*searches, key=lambda run: -run.info.start_time):
+        if params.items() <= run.data.params.items():
             yield _row(run)
 
 

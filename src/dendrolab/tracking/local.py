@@ -6,11 +6,11 @@ from pathlib import Path
 
 import sqlalchemy
 from filelock import FileLock
-from mlflow.store.db import utils as schema
-from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+from mlflow.db import commands
 
 from dendrolab.storage.databases import back_up, create_database
 from dendrolab.storage.workspace import Workspace
+from dendrolab.tracking.mlflow_internals import create_store, latest_schema_revision
 
 _ARTIFACTS = "/mlruns/artifacts/"
 
@@ -28,7 +28,7 @@ def prepare_store(workspace: Workspace) -> str:
             create_database(database, "mlflow", _build)
         with closing(sqlite3.connect(database, timeout=60)) as connection:
             (revision,) = connection.execute("SELECT version_num FROM alembic_version").fetchone()
-            if revision != schema._get_latest_schema_revision():
+            if revision != latest_schema_revision():
                 _upgrade(database, revision)
             _rehome_artifacts(connection, artifact_root(workspace))
     return _uri(database)
@@ -39,7 +39,7 @@ def _uri(database: Path) -> str:
 
 
 def _build(database: Path) -> None:
-    SqlAlchemyStore(_uri(database), database.parent.as_uri() + _ARTIFACTS)
+    create_store(_uri(database), database.parent.as_uri() + _ARTIFACTS)
 
 
 def _upgrade(database: Path, revision: str) -> None:
@@ -49,7 +49,7 @@ def _upgrade(database: Path, revision: str) -> None:
         partial = backup.with_suffix(".partial")
         back_up(database, partial)
         partial.replace(backup)
-    schema._upgrade_db(sqlalchemy.create_engine(_uri(database)))
+    commands.main(["upgrade", _uri(database)], standalone_mode=False)
 
 
 def _rehome_artifacts(connection: sqlite3.Connection, root: str) -> None:

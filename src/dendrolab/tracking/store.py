@@ -1,11 +1,13 @@
 """A connection to the workspace's MLflow store, or to the one that MLFLOW_TRACKING_URI names."""
 
-import itertools
 import os
+import re
 import sqlite3
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 from alembic.util import CommandError
 from filelock import FileLock
@@ -15,12 +17,27 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
 from dendrolab.errors import InputError, ServiceError, without_password
+from dendrolab.storage.outputs import numbered
 from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking import tags
 from dendrolab.tracking.local import artifact_root, prepare_store
 from dendrolab.tracking.view import VIEW_TAGS
 
 _PAGE = 50
+
+
+def resembles(field: str, text: str) -> str:
+    """A clause that finds the user's `text`, and perhaps more: the caller must compare again.
+
+    MLflow's filters have no escapes, so what could be syntax is matched by a wildcard.
+    """
+    return f"{field} LIKE '{re.sub(r'[^A-Za-z0-9 .-]', '_', text)}'"
+
+
+def _paged(search: Callable[..., Any]) -> Iterator[Any]:
+    yield from (page := search())
+    while page.token:
+        yield from (page := search(page_token=page.token))
 
 
 class Store:
@@ -47,24 +64,35 @@ class Store:
             raise ServiceError(f"the MLflow store at {where} cannot be used: {reason}") from error
 
     def experiment_id(self, name: str) -> str:
-        """Find or create the experiment. A deleted one blocks its name, so a number is added."""
+        """Find or create the experiment."""
         with self.errors(), FileLock(self.workspace.state("locks") / "experiments.lock"):
-            for number in itertools.count(1):
-                candidate = name if number == 1 else f"{name}-{number}"
-                found = self.client.get_experiment_by_name(candidate)
-                if found is None:
-                    break
-                if found.lifecycle_stage == "active":
-                    return str(found.experiment_id)
+            name, found = self._active_experiment(name)
             location = artifact_root(self.workspace) + uuid.uuid4().hex if self.is_local else None
-            return self.client.create_experiment(candidate, location, tags=VIEW_TAGS)
+            return found or self.client.create_experiment(name, location, tags=VIEW_TAGS)
 
     def find_experiment(self, name: str) -> str:
         with self.errors():
-            found = self.client.get_experiment_by_name(name)
+            _, found = self._active_experiment(name)
         if found is None:
             raise InputError(f"there is no experiment {name!r}")
-        return str(found.experiment_id)
+        return found
+
+    def _active_experiment(self, name: str) -> tuple[str, str | None]:
+        """Its name and any id. A deleted experiment blocks its name, so a number is added."""
+        for candidate in numbered(name):
+            found = self.client.get_experiment_by_name(candidate)
+            if found is None or found.lifecycle_stage == "active":
+                break
+        return candidate, found.experiment_id if found else None
+
+    def check_filter(self, where: str) -> None:
+        with self.errors():
+            try:
+                self.client.search_runs(["0"], where, max_results=1)
+            except MlflowException as error:
+                if error.error_code != "INVALID_PARAMETER_VALUE":
+                    raise
+                raise InputError(f"--where {where!r}: {error.message}") from None
 
     def search(
         self, wanted_tags: dict[str, str], *, experiment_id: str | None = None, where: str = ""
@@ -73,19 +101,12 @@ class Store:
         clauses = [f"tags.`{name}` = '{value}'" for name, value in wanted_tags.items()]
         query = " AND ".join(filter(None, [*clauses, where]))
         with self.errors():
-            experiments = (
-                [experiment_id]
-                if experiment_id
-                else [found.experiment_id for found in self.client.search_experiments()]
-            )
-            token = None
-            while experiments:
-                page = self.client.search_runs(
-                    experiments, query, max_results=_PAGE, page_token=token
-                )
-                yield from page
-                if not (token := page.token):
-                    break
+            ids = [experiment_id] if experiment_id else self._experiment_ids()
+            if ids:
+                yield from _paged(partial(self.client.search_runs, ids, query, max_results=_PAGE))
+
+    def _experiment_ids(self) -> list[str]:
+        return [found.experiment_id for found in _paged(self.client.search_experiments)]
 
     def close_runs_of(self, owner: str) -> None:
         """Mark as killed the runs that a dead process left open."""

@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, Run, RunTag
-from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from dendrolab.core.record import Files, Record
-from dendrolab.errors import ServiceError, describe
+from dendrolab.errors import ServiceError, describe, unmasked_interrupts
 from dendrolab.storage.atomic import write_files
 from dendrolab.storage.fingerprint import code_version, library_versions
 from dendrolab.tracking import tags
+from dendrolab.tracking.keys import mlflow_keys
+from dendrolab.tracking.mlflow_internals import log_folder
 from dendrolab.tracking.store import Store
 
 _MOST_IN_A_TAG = 4000
@@ -28,13 +29,14 @@ _MOST_IN_A_DIGEST = 36
 
 @dataclass(frozen=True)
 class Origin:
-    """The flow run that is logging. Paths in `settings` are relative to `folder`."""
+    """The flow run that is logging. Its paths are relative to `folder`."""
 
     flow: str
     flow_run_id: str
     owner: str
     settings: dict[str, Any]
     folder: str
+    checksums: dict[str, str]
 
 
 class Tracker:
@@ -51,7 +53,12 @@ class Tracker:
             tags.CODE: code_version(),
             tags.VERSIONS: ", ".join(f"{name} {versions[name]}" for name in versions),
         }
-        recipe = {"flow": origin.flow, "folder": origin.folder, "settings": origin.settings}
+        recipe = {
+            "flow": origin.flow,
+            "folder": origin.folder,
+            "settings": origin.settings,
+            "checksums": origin.checksums,
+        }
         self._settings_file = {tags.SETTINGS_FILE: json.dumps(recipe, indent=2).encode()}
 
     def log(self, record: Record) -> None:
@@ -75,8 +82,9 @@ class Tracker:
             )
         run_id = run.info.run_id
         try:
-            self._add(run, replace(record, files=record.files | self._settings_file))
-            yield lambda more: self._add(run, more)
+            with unmasked_interrupts():
+                self._add(run, replace(record, files=record.files | self._settings_file))
+                yield lambda more: self._add(run, more)
         except BaseException as error:
             # If the store is what failed, the next command closes the run.
             with suppress(ServiceError), self.store.errors():
@@ -94,11 +102,12 @@ class Tracker:
         points = [(name, 0, value) for name, value in record.metrics.items()]
         for name, series in record.series.items():
             points += [(name, step, value) for step, value in series.items()]
+        key = mlflow_keys({*record.metrics, *record.series, *record.params})
         with self.store.errors():
             self.store.client.log_batch(
                 run_id,
-                metrics=[Metric(_key(name), float(y), now, int(x)) for name, x, y in points],
-                params=[Param(_key(name), str(value)) for name, value in record.params.items()],
+                metrics=[Metric(key[name], float(y), now, int(x)) for name, x, y in points],
+                params=[Param(key[name], str(value)) for name, value in record.params.items()],
                 tags=[
                     RunTag(name, value)
                     for name, value in record.tags.items() - run.data.tags.items()
@@ -113,13 +122,7 @@ class Tracker:
         named = {re.sub(r"\.nwk$", ".nwk.txt", name): files[name] for name in files}
         with tempfile.TemporaryDirectory() as folder:
             write_files(Path(folder), named)
-            # The client's own method would first read the whole run back.
-            get_artifact_repository(run.info.artifact_uri, self.store.uri).log_artifacts(folder)
-
-
-def _key(name: str) -> str:
-    """MLflow allows few characters in a key, and keys can hold the user's column names."""
-    return re.sub(r"[^\w. -]", "_", name)[:250]
+            log_folder(run, folder, self.store.uri)
 
 
 def _input_of(record: Record) -> DatasetInput:
