@@ -110,6 +110,14 @@ def test_labels_in_any_holder_score_the_answer(labels):
     assert levels.query("headline")["ari.label"].tolist() == [1]
 
 
+@pytest.mark.parametrize("as_array", [False, True])
+def test_the_labels_of_a_shuffled_frame_stay_with_their_rows(as_array):
+    frame = pd.DataFrame(POINTS).assign(label=TRUTH).sample(frac=1, random_state=0)
+    labels = frame.pop("label")
+    groups = find_groups(frame.to_numpy() if as_array else frame, labels=labels, **ONE_TREE)
+    assert groups.levels.query("headline")["ari.label"].tolist() == [1]
+
+
 @pytest.mark.parametrize(
     ("held", "options", "cause"),
     [

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from dendrolab.core.dataset import Labels
+from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
 from dendrolab.io.fasta import NamedSequence, split_header
@@ -59,9 +60,7 @@ def held_labels(labels: Any, ids: Sequence[str]) -> Labels:
     if not isinstance(labels, pd.DataFrame):
         column = pd.Series(labels)
         labels = column.to_frame(column.name or "label")
-    is_numbered = labels.index.equals(pd.RangeIndex(len(ids)))
-    if is_numbered and set(map(str, labels.index)) != set(ids):
-        # Row numbers that are not the items' names can only mean their order.
+    if pd.api.types.is_integer_dtype(labels.index) and _means_order(labels.index.tolist(), ids):
         labels = labels.set_axis(list(ids))
     if labels.index.has_duplicates:
         raise InputError(f"{labels.index[labels.index.duplicated()][0]!r} is labelled twice")
@@ -71,3 +70,12 @@ def held_labels(labels: Any, ids: Sequence[str]) -> Labels:
         }
         for level, column in labels.convert_dtypes().items()
     }
+
+
+def _means_order(numbers: list[int], ids: Sequence[str]) -> bool:
+    """Whether these are a frame's row numbers, one for each item, rather than the items' names."""
+    names = set(map(str, numbers))
+    if len(numbers) != len(ids) or names == set(ids):
+        return False
+    is_unnamed = tuple(ids) == numbered_ids(len(ids))
+    return is_unnamed or names.isdisjoint(ids)
