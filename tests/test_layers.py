@@ -79,3 +79,8 @@ def test_every_registry_entry_loads():
 def test_help_loads_nothing_heavy():
     loaded = loaded_by("import dendrolab.cli; dendrolab.cli.build_app([])")
     assert not loaded & {"numpy", "pydantic", "prefect", "mlflow", "rich"}
+
+
+def test_no_commands_help_loads_numpy():
+    loaded = loaded_by("from dendrolab.cli import *; [build_app([name]) for name in COMMANDS]")
+    assert "numpy" not in loaded

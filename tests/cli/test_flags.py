@@ -4,7 +4,7 @@ import pytest
 from typer.main import get_command
 
 from dendrolab.cli import COMMANDS, build_app
-from dendrolab.runtime.experiment import settings_class
+from dendrolab.runtime.workflows import settings_class
 
 
 def parameters_of(command):

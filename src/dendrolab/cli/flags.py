@@ -41,7 +41,7 @@ class Flags:
     def added_to(self, command: Command) -> Command:
         """Only the command that runs gets its flags, as loading the settings takes time."""
         from dendrolab.core.settings import FlowSettings
-        from dendrolab.runtime.experiment import settings_class
+        from dendrolab.runtime.workflows import settings_class
 
         fields = (settings_class(self.flow) if self.flow else FlowSettings).model_fields
         parameters = dict(signature(command).parameters)

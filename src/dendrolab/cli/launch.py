@@ -21,7 +21,7 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 def launch(flow: str, /, **options: Any) -> None:
     """Run `flow` with the options that were given, and print its outcome."""
-    from dendrolab.runtime.experiment import settings_class
+    from dendrolab.runtime.workflows import settings_class
 
     run_flow(settings_class(flow).from_options(given(options)))
 

@@ -21,7 +21,7 @@ def command(
 ) -> None:
     """Repeat the flow that logged a run, with its settings, on the files as they are now."""
     from dendrolab.errors import name_some
-    from dendrolab.runtime.experiment import settings_class
+    from dendrolab.runtime.workflows import settings_class
     from dendrolab.storage.fingerprint import file_checksums
     from dendrolab.tracking.history import find_run, logged_checksums, logged_settings, open_history
 

@@ -2,29 +2,13 @@
 
 import os
 import tomllib
-from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 
 from dendrolab.core.settings import FlowSettings
-from dendrolab.errors import InputError, unknown_choice
+from dendrolab.errors import InputError
 from dendrolab.io.catalogue import is_catalogued
-
-_SETTINGS_OF_FLOWS = {
-    "sweep": ("sweep", "SweepSettings"),
-    "reproduce": ("study", "ReproduceSettings"),
-    "cells": ("cells", "CellsSettings"),
-    "classify": ("taxonomy", "ClassifySettings"),
-    "crossval": ("taxonomy", "CrossvalSettings"),
-}
-
-
-def settings_class(flow: str) -> type[FlowSettings]:
-    if flow not in _SETTINGS_OF_FLOWS:
-        raise unknown_choice("flow", flow, _SETTINGS_OF_FLOWS)
-    package, name = _SETTINGS_OF_FLOWS[flow]
-    found: type[FlowSettings] = getattr(import_module(f"dendrolab.{package}.settings"), name)
-    return found
+from dendrolab.runtime.workflows import settings_class
 
 
 def read_experiment(path: Path, *, flow: str = "sweep") -> FlowSettings:
