@@ -48,10 +48,10 @@ def test_the_mlflow_ui_shows_runs_metrics_and_a_dendrogram(workspace, page):
         assert listening_addresses(server) == {"127.0.0.1"}
 
         page.goto(link)
-        for column in ("silhouette", "cophenetic", "linkage"):
+        for column in ("silhouette", "coefficient", "dataset"):
             expect(page.get_by_role("columnheader", name=column).first).to_be_visible()
         last = read_tsv(workspace / "results/ABC/summary.tsv")[-1]
-        expect(page.get_by_text(last["cophenetic"][:8]).first).to_be_visible()
+        expect(page.get_by_text(last["coefficient"][:8]).first).to_be_visible()
         page.screenshot(path=workspace / "runs.png")
         page.get_by_role("link", name=f"ABC {last['metric']}_diana").click()
         page.get_by_role("tab", name="Artifacts").click()

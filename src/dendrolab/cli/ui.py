@@ -25,25 +25,22 @@ def command(
 ) -> None:
     """Open the runs in MLflow, served to you alone."""
     from dendrolab.network.loopback import address, listen, new_secret, web_server
-    from dendrolab.tracking.history import open_history, our_runs
-    from dendrolab.tracking.local import artifact_root
-    from dendrolab.tracking.mlflow_internals import server_application
-    from dendrolab.tracking.view import runs_table_link
+    from dendrolab.tracking.front_page import mlflow_application
+    from dendrolab.tracking.history import chosen_experiment, last_flow, open_history
+    from dendrolab.tracking.view import runs_table_link, view_of
 
     store = open_history(workspace)
-    if experiment:
-        experiment_id = store.find_experiment(experiment)
-    else:
-        experiment_id = next((run.info.experiment_id for run in our_runs(store)), "0")
+    experiment_id = chosen_experiment(store, experiment)
+    store.add_views(experiment_id)
     launcher = store.workspace.private("browser") / "open.html" if browser else None
     if store.uri.startswith(("http://", "https://")):
-        _show(
-            runs_table_link(f"{without_password(store.uri).rstrip('/')}/", experiment_id), launcher
-        )
+        view = view_of(last_flow(store, experiment_id))
+        front_page = without_password(store.uri).rstrip("/") + "/"
+        _show(runs_table_link(front_page, experiment_id, view), launcher)
         return
     with listen(port, usual=USUAL_PORT) as listener, suppress(KeyboardInterrupt):
         secret = new_secret()
-        server = web_server(server_application(store.uri, artifact_root(store.workspace)), secret)
+        server = web_server(mlflow_application(store, experiment_id), secret)
         _show(runs_table_link(f"{address(listener)}/?token={secret}", experiment_id), launcher)
         echo("Stop with Ctrl-C.")
         server.run([listener])

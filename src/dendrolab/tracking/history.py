@@ -19,7 +19,7 @@ from dendrolab.io.tables import read_table
 from dendrolab.storage.liveness import dead_owners
 from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking import tags
-from dendrolab.tracking.store import Store, resembles
+from dendrolab.tracking.store import PAGE, Store, resembles
 
 _TREE_FILES = ("tree.nwk.txt", "recommended.nwk.txt")
 _START_OF_AN_ID = re.compile("[0-9a-f]{4,}")
@@ -38,11 +38,25 @@ def open_history(folder: Path | None) -> Store:
     return store
 
 
-def our_runs(store: Store, *, experiment_id: str | None = None, where: str = "") -> Iterator[Run]:
+def our_runs(
+    store: Store, *, experiment_id: str | None = None, where: str = "", page: int = PAGE
+) -> Iterator[Run]:
     """The runs that this program logged, newest first. `where` is in MLflow's search syntax."""
     ours = f"tags.`{tags.FLOW}` LIKE '%'"
     query = f"{ours} AND {where}" if where else ours
-    return store.search({}, experiment_id=experiment_id, where=query)
+    return store.search({}, experiment_id=experiment_id, where=query, page=page)
+
+
+def chosen_experiment(store: Store, name: str | None) -> str:
+    """The id of the experiment of this name, or else of the one that was used last."""
+    if name:
+        return store.find_experiment(name)
+    return next((run.info.experiment_id for run in our_runs(store, page=1)), "0")
+
+
+def last_flow(store: Store, experiment_id: str) -> str:
+    runs = our_runs(store, experiment_id=experiment_id, page=1)
+    return next((run.data.tags[tags.FLOW] for run in runs), "")
 
 
 def find_run(store: Store, reference: str) -> Run:

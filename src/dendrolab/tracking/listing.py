@@ -14,6 +14,7 @@ Row = dict[str, object]
 
 _SHORT_ID = 8
 _METRICS = ("k", "clusters", "stability", "silhouette", "ari", "drift.ari")
+_COUNTS = ("k", "clusters", "drift.added", "drift.removed", "drift.moved")
 
 
 def list_runs(
@@ -48,7 +49,11 @@ def _row(run: Run) -> Row:
         "status": run.info.status,
         "name": run.info.run_name,
     }
-    row |= {name: _number(run.data.metrics[name]) for name in _METRICS if name in run.data.metrics}
+    row |= {
+        name: count_or_number(name, run.data.metrics[name])
+        for name in _METRICS
+        if name in run.data.metrics
+    }
     if tags.CAUSE in run.data.tags:
         row["cause"] = run.data.tags[tags.CAUSE]
     return row
@@ -58,9 +63,9 @@ def short_id(run: Run) -> str:
     return str(run.info.run_id[:_SHORT_ID])
 
 
-def _number(value: float) -> float:
+def count_or_number(name: str, value: float) -> float:
     """MLflow returns counts as floats."""
-    return int(value) if value.is_integer() and value > 1 else value
+    return int(value) if value.is_integer() and (value > 1 or name in _COUNTS) else value
 
 
 def differences(first: Run, second: Run) -> list[Row]:
@@ -80,5 +85,9 @@ def _comparable(run: Run) -> Row:
         "input sha256": run.data.tags.get(tags.DIGEST, "")[:12],
         "code version": run.data.tags.get(tags.CODE),
         **dict(sorted(run.data.params.items())),
-        **{name: _number(metrics[name]) for name in sorted(metrics) if "_by_" not in name},
+        **{
+            name: count_or_number(name, metrics[name])
+            for name in sorted(metrics)
+            if "_by_" not in name
+        },
     }

@@ -1,9 +1,11 @@
 """The names of MLflow that have no public equal. They are why its minor version is pinned."""
 
+import json
 import logging
 import os
 import sys
 import warnings
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import cast
 
@@ -27,6 +29,24 @@ def create_store(uri: str, artifact_root: str) -> None:
 def log_folder(run: Run, folder: str, tracking_uri: str) -> None:
     """The client's own method would first read the whole run back."""
     get_artifact_repository(run.info.artifact_uri, tracking_uri).log_artifacts(folder)
+
+
+def index_page() -> str:
+    return (files("mlflow") / "server/js/build/index.html").read_text(encoding="utf-8")
+
+
+def browser_settings(layouts: Mapping[str, object]) -> dict[str, str]:
+    """The page's local storage, with a layout of the runs table for each experiment's id."""
+    settings: dict[str, object] = {
+        "mlflow.workflowType_v1": "machine_learning",
+        # Otherwise its panel opens over a quarter of the table.
+        "mlflow.assistant.fab.autoOpenedOnFirstLoad_v1": True,
+    }
+    for experiment, layout in layouts.items():
+        settings[f'MLflowLocalStorage-1.1-ExperimentPage-["{experiment}"]-ReactComponentState'] = (
+            layout
+        )
+    return {key: json.dumps(value) for key, value in settings.items()}
 
 
 def server_application(uri: str, artifact_root: str) -> Application:

@@ -5,7 +5,7 @@ import re
 import sqlite3
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -21,9 +21,9 @@ from dendrolab.storage.outputs import numbered
 from dendrolab.storage.workspace import Workspace
 from dendrolab.tracking import tags
 from dendrolab.tracking.local import artifact_root, prepare_store
-from dendrolab.tracking.view import VIEW_TAGS
+from dendrolab.tracking.view import view_tags
 
-_PAGE = 50
+PAGE = 50
 
 
 def resembles(field: str, text: str) -> str:
@@ -68,7 +68,7 @@ class Store:
         with self.errors(), FileLock(self.workspace.state("locks") / "experiments.lock"):
             name, found = self._active_experiment(name)
             location = artifact_root(self.workspace) + uuid.uuid4().hex if self.is_local else None
-            return found or self.client.create_experiment(name, location, tags=VIEW_TAGS)
+            return found or self.client.create_experiment(name, location, tags=view_tags())
 
     def find_experiment(self, name: str) -> str:
         with self.errors():
@@ -85,6 +85,14 @@ class Store:
                 break
         return candidate, found.experiment_id if found else None
 
+    def add_views(self, experiment_id: str) -> None:
+        """For an experiment that an earlier version made. A read-only one opens without."""
+        with suppress(ServiceError), self.errors():
+            present = self.client.get_experiment(experiment_id).tags
+            for name, value in view_tags().items():
+                if name not in present:
+                    self.client.set_experiment_tag(experiment_id, name, value)
+
     def check_filter(self, where: str) -> None:
         with self.errors():
             try:
@@ -95,17 +103,26 @@ class Store:
                 raise InputError(f"--where {where!r}: {error.message}") from None
 
     def search(
-        self, wanted_tags: dict[str, str], *, experiment_id: str | None = None, where: str = ""
+        self,
+        wanted_tags: dict[str, str],
+        *,
+        experiment_id: str | None = None,
+        where: str = "",
+        page: int = PAGE,
     ) -> Iterator[Run]:
-        """Runs, newest first. `wanted_tags` holds our own ids and digests, never users' text."""
+        """Runs, newest first. `wanted_tags` holds our own ids and digests, never users' text.
+
+        They are fetched `page` at a time.
+        """
         clauses = [f"tags.`{name}` = '{value}'" for name, value in wanted_tags.items()]
         query = " AND ".join(filter(None, [*clauses, where]))
         with self.errors():
-            ids = [experiment_id] if experiment_id else self._experiment_ids()
+            ids = [experiment_id] if experiment_id else self.experiment_ids()
             if ids:
-                yield from _paged(partial(self.client.search_runs, ids, query, max_results=_PAGE))
+                yield from _paged(partial(self.client.search_runs, ids, query, max_results=page))
 
-    def _experiment_ids(self) -> list[str]:
+    def experiment_ids(self) -> list[str]:
+        """Newest first."""
         return [found.experiment_id for found in _paged(self.client.search_experiments)]
 
     def close_runs_of(self, owner: str) -> None:
