@@ -134,17 +134,16 @@ def test_a_full_disk_gives_one_line_and_keeps_the_earlier_results(workspace):
     dendrolab(*SMALL, cwd=workspace)
     before = result_files(workspace / "results")
     write_fasta(workspace / "small.faa", families([9, 8]))
-    (workspace / "disk").mkdir()
     on_a_full_disk = """
-        mount -t tmpfs -o size=4m tmpfs disk && cp -R results disk/
-        cat /dev/zero > disk/filler 2> /dev/null
-        "$@" --out disk/results; status=$?
-        cp -R disk/results after; exit $status
+        cp -R results kept && mount -t tmpfs -o size=4m tmpfs results && cp -R kept/. results
+        cat /dev/zero > results/filler 2> /dev/null
+        "$@"; status=$?
+        rm results/filler; cp -R results after; exit $status
     """
     command = [program("unshare"), "-rm", "sh", "-c", on_a_full_disk, "sh", *DENDROLAB, *SMALL]
     process = subprocess.run(command, cwd=workspace, capture_output=True, text=True)
     assert process.returncode == 1
-    assert process.stderr == "error: small.faa: disk/results/small: No space left on device\n"
+    assert process.stderr == "error: small.faa: results/small: No space left on device\n"
     assert result_files(workspace / "after") == before
     kept = cache_entries(workspace)
     dendrolab(*SMALL, cwd=workspace)
