@@ -1,6 +1,7 @@
 """What a sweep finds: a fit per method, and one answer."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.dataset import Dataset
@@ -100,7 +101,8 @@ class Analysis:
 
     `answer` covers every item, in the data set's order. For a very large set, `fits` and
     `dissimilarity` (the recommended method's) cover its representatives only: match by `ids`.
-    `agreement` holds the adjusted Rand index between each two fits' partitions.
+    `agreement` holds the adjusted Rand index between each two fits' partitions. `settings`
+    holds the seed, and the options that differ from their defaults.
     """
 
     dataset: Dataset
@@ -109,3 +111,4 @@ class Analysis:
     dissimilarity: Dissimilarity
     agreement: Floats
     notes: tuple[str, ...] = field(default=())
+    settings: dict[str, Any] = field(default_factory=dict)

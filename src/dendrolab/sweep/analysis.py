@@ -51,7 +51,8 @@ def analyse(dataset: Dataset, settings: SweepSettings, steps: Steps) -> Analysis
         if isinstance(data, Sequences) and plan.needs_scores:
             scores = _score(dataset.name, data, settings, steps)
         analysis = _analyse_all(dataset, scores, plan, settings, steps)
-    return replace(analysis, notes=(*analysis.notes, *unused_settings(analysis, settings)))
+    notes = (*analysis.notes, *unused_settings(analysis, settings))
+    return replace(analysis, notes=notes, settings=settings.stated())
 
 
 def _analyse_representatives(

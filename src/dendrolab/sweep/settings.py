@@ -109,6 +109,12 @@ class SweepSettings(FlowSettings):
         """A way to pick starting points, or the items to start from."""
         return self.start[0] if len(self.start) == 1 else self.start
 
+    def stated(self) -> dict[str, Any]:
+        """The seed, and the options that can change a result and differ from their defaults."""
+        changed = self.model_dump(exclude_defaults=True, exclude={"inputs", "labels"})
+        of_method = self.method_settings()
+        return {name: of_method[name] for name in of_method if name in changed or name == "seed"}
+
     def reading(self) -> dict[str, Any]:
         """The options of `read_dataset`."""
         return self.model_dump(include={"kind", "ids", "first", "way", "cluster"})
