@@ -1,6 +1,7 @@
 """Droplet-like counts from known populations, for tests and benchmarks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +40,32 @@ def simulate_counts(
             {"population": tuple(f"type{number}" for number in populations)},
         ),
     )
+
+
+def counts_of(rows, size_factors=None, **gene_columns):
+    genes, cells = np.shape(rows)
+    return Counts(
+        csr_array(np.array(rows, dtype=np.float32)),
+        Annotations(tuple(f"g{number}" for number in range(genes)), gene_columns),
+        Annotations(tuple(f"c{number}" for number in range(cells))),
+        size_factors,
+    )
+
+
+def in_batches(counts: Counts, design: Sequence[str]) -> list[Counts]:
+    """Deal the cells out to samples, each with its own efficiency for every gene.
+
+    `design` lists each sample's populations: `["01", "12"]` share only population 1.
+    """
+    random, samples = np.random.default_rng(0), []
+    populations = [name.removeprefix("type") for name in counts.cells.columns["population"]]
+    for number, present in enumerate(design):
+        dealt = np.arange(len(populations)) % len(design) == number
+        sample = counts.take(dealt & np.isin(populations, list(present)))
+        efficiency = np.minimum(random.lognormal(-0.5, 0.5, (len(counts.genes), 1)), 1)
+        thinned = random.binomial(sample.matrix.toarray().astype(int), efficiency)
+        samples.append(replace(sample, matrix=csr_array(thinned, dtype=np.float32)))
+    return samples
 
 
 def write_tenx(counts: Counts, folder: Path) -> Path:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dendrolab.align.all_pairs import align_all
-    from dendrolab.cells.library import cluster_cells
+    from dendrolab.cells.library import analyse_cells, cluster_cells
+    from dendrolab.cells.result import Cells
     from dendrolab.cluster.library import agnes, diana, hclust
     from dendrolab.core.dissimilarity import Dissimilarity
     from dendrolab.core.partition import Partition
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from dendrolab.tracking.library import load_runs
 
 __all__ = [
+    "Cells",
     "Dissimilarity",
     "Groups",
     "Partition",
@@ -28,6 +30,7 @@ __all__ = [
     "Tree",
     "agnes",
     "align_all",
+    "analyse_cells",
     "classify",
     "cluster_cells",
     "diana",
@@ -46,6 +49,8 @@ _HOMES = {
     "agnes": "cluster.library",
     "align_all": "align.all_pairs",
     "classify": "taxonomy.library",
+    "analyse_cells": "cells.library",
+    "Cells": "cells.result",
     "cluster_cells": "cells.library",
     "diana": "cluster.library",
     "find_groups": "sweep.library",

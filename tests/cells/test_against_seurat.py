@@ -10,7 +10,6 @@ from dendrolab.cells.communities import ALGORITHMS, find_communities, modularity
 from dendrolab.cells.components import Components, principal_components
 from dendrolab.cells.counts import Annotations
 from dendrolab.cells.expression import express, standardise
-from dendrolab.cells.markers import find_markers
 from dendrolab.cells.neighbours import find_neighbours, shared_neighbour_graph
 from dendrolab.cells.readers.counts import read_counts
 from dendrolab.cells.settings import CellsSettings
@@ -114,14 +113,22 @@ def test_scran_variances_follow_the_reference(mixology, use_spike, trend):
 
 
 @pytest.mark.slow
-def test_defaults_find_the_blood_cell_types_and_their_markers(pbmc, recommended):
-    clusters = recommended(pbmc).clusters
-    labels = table("pbmc3k/labels.tsv").label.reindex(pbmc.cells.ids)
-    assert adjusted_rand(labels.dropna(), clusters[labels.notna()]) >= 0.70
-    markers = find_markers(express(pbmc), clusters, most=5)
-    for label, gene in {"B": "CD79A", "NK": "GNLY", "CD14+ Mono": "LYZ", "Platelet": "PF4"}.items():
-        cluster = np.bincount(clusters[labels == label]).argmax()
-        assert gene in {pbmc.symbols[found.gene] for found in markers if found.cluster == cluster}
+def test_defaults_find_the_blood_cell_types_and_their_markers(pbmc, analysed):
+    found = analysed(pbmc)
+    clusters, profiles = found.best.clusters, found.profiles
+    assert found.quality.kept.mean() > 0.99
+    labels = table("pbmc3k/labels.tsv").label.reindex(found.counts.cells.ids)
+    assert adjusted_rand(labels.dropna(), clusters[labels.notna()]) >= 0.72
+    known = {
+        "B": "CD79A",
+        "NK": "GNLY",
+        "CD14+ Mono": "LYZ",
+        "Platelet": "PF4",
+        "Naive CD4 T": "CCR7",
+    }
+    for label, gene in known.items():
+        markers = profiles.markers(np.bincount(clusters[labels == label]).argmax(), 5)
+        assert gene in {pbmc.symbols[row] for row in profiles.genes[markers]}
 
 
 @pytest.mark.parametrize("size_factors", [True, False])

@@ -2,12 +2,14 @@
 
 import gzip
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
+from simulated_cells import simulate_counts
 
 from dendrolab.cells.expression import express
 from dendrolab.cells.readers.counts import read_counts
@@ -131,7 +133,7 @@ def test_h5ad(tmp_path, place):
     data = anndata.AnnData(
         csr_array(values) if place == "X" else np.log1p(values),
         obs=pd.DataFrame({"donor": pd.Categorical(["a", None, "a"])}, index=CELLS),
-        var=pd.DataFrame(index=GENES),
+        var=pd.DataFrame({"feature_name": ["TP53", "MYC"]}, index=GENES),
         layers={"counts": values} if place == "layer" else None,
     )
     if place == "raw":
@@ -141,6 +143,74 @@ def test_h5ad(tmp_path, place):
     counts = read_counts(tmp_path / "cells.h5ad")
     assert_is_the_sample(counts)
     assert counts.cells.columns == {"donor": ("a", "", "a")}
+    assert counts.symbols == ("TP53", "MYC")
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_cell_rangers_h5_is_read_as_scanpy_reads_it(tmp_path, version):
+    matrix, path = csc_array(VALUES), tmp_path / "filtered_feature_bc_matrix.h5"
+    ids, symbols = np.array([b"G1", b"G2"]), np.array([b"TP53", b"GFP"])
+    with h5py.File(path, "w") as file:
+        group = file.create_group("matrix" if version == 3 else "hg19")
+        group.update(
+            data=matrix.data.astype(np.int32), indices=matrix.indices, indptr=matrix.indptr
+        )
+        group.update(shape=matrix.shape, barcodes=np.array(CELLS, dtype="S"))
+        if version == 2:
+            group.update(genes=ids, gene_names=symbols)
+        else:
+            kinds = np.array([b"Gene Expression", b"Custom"])
+            group.create_group("features").update(id=ids, name=symbols, feature_type=kinds)
+    counts = read_counts(tmp_path)
+    theirs = pytest.importorskip("scanpy").read_10x_h5(path, gex_only=False)
+    assert counts.matrix.toarray().tolist() == theirs.X.T.toarray().tolist() == VALUES
+    assert (counts.symbols, counts.cells.ids) == (tuple(theirs.var_names), CELLS)
+    assert counts.is_rna.tolist() == [True, version == 2]
+
+
+def test_the_filtered_matrix_is_found_in_a_run_of_cell_ranger_2(tmp_path):
+    for kind, files in (("filtered", TENX), ("raw", TENX | {"barcodes.tsv": "a\nb\nc\n"})):
+        (inner := tmp_path / f"outs/{kind}_gene_bc_matrices/hg19").mkdir(parents=True)
+        write(inner, {name.replace("features", "genes"): text for name, text in files.items()})
+    assert_is_the_sample(read_counts(tmp_path))
+
+
+def test_kallistos_cells_are_rows_even_in_a_square_matrix(tmp_path):
+    files = {
+        "cells_x_genes.mtx": "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 5\n2 2 1\n",
+        "cells_x_genes.barcodes.txt": "AAC\nAAG\n",
+        "cells_x_genes.genes.txt": "G1\nG2\n",
+        "cells_x_genes.genes.names.txt": "\nMYC\n",
+    }
+    (tmp_path / "counts_unfiltered").mkdir()
+    counts = read_counts(write(tmp_path / "counts_unfiltered", files).parent)
+    assert (counts.matrix.toarray().tolist(), counts.symbols) == ([[0, 0], [5, 1]], ("G1", "MYC"))
+
+
+def test_a_rhapsody_table_has_cells_in_rows_and_antibodies_among_its_genes(tmp_path):
+    text = (
+        "## Run\nCell_Index,CD4|NM_000616.4|Reference_end,CD19|CD19|AHS0030|pAbO\n58,1,0\n7,2,5\n"
+    )
+    counts = read_counts(write(tmp_path, {"t.csv": text}) / "t.csv")
+    assert (counts.cells.ids, counts.symbols) == (("58", "7"), ("CD4", "CD19"))
+    assert counts.is_rna.tolist() == [True, False]
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_where_names_say_nothing_the_totals_show_the_cells(tmp_path, turned):
+    values = simulate_counts([90], genes=60).matrix.toarray()
+    pd.DataFrame(values.T if turned else values).add_prefix("x").to_csv(tmp_path / "t.csv")
+    counts = read_counts(tmp_path / "t.csv")
+    assert np.array_equal(counts.matrix.toarray(), values)
+    assert len(counts.notes) == turned
+
+
+def test_where_nothing_shows_the_cells_the_option_is_named(tmp_path):
+    values = np.outer(np.linspace(10, 20, 44), np.linspace(10, 23, 50)).round()
+    pd.DataFrame(values).add_prefix("x").to_csv(tmp_path / "t.csv")
+    with pytest.raises(InputError, match="pass --cells-in rows or --cells-in columns"):
+        read_counts(tmp_path / "t.csv")
+    assert read_counts(tmp_path / "t.csv", cells_in="rows").matrix.shape == (50, 44)
 
 
 @given(st.integers(2, 6), st.integers(2, 6), st.integers(0, 99), st.booleans())
@@ -163,7 +233,6 @@ def test_any_count_table_comes_back(tmp_path_factory, genes, cells, seed, short_
         (PORTS, "genes.tsv", "NA\tother\n", "X\tother\n", "gene names do not match"),
         (PORTS, "matrix.tsv", "\t5\t", "\t-5\t", "'Gène' is -5 in cell '1e5'.*negative"),
         (PORTS, "matrix.tsv", "\t5\t", "\tNA\t", "'Gène' is nan in cell '1e5'.*missing"),
-        (PORTS, "matrix.tsv", "\t5\t", "\t0\t", r"1 of 3 cells are empty.*\(1e5\)"),
         (PORTS, "matrix.tsv", "\t5\t", "\tfive\t", "line 3: 'five' is not a number"),
         (PORTS, "matrix.tsv", "Gène", "Total", "holds totals"),
         (TENX, "barcodes.tsv", "007\n", "", "3 columns, but .* 2 cells"),
@@ -182,6 +251,8 @@ def test_missing_and_foreign_files_are_named(tmp_path):
     with pytest.raises(InputError, match=r"features\.tsv \(or \.gz\) is missing"):
         read_counts(write(tmp_path, {"matrix.mtx": TENX["matrix.mtx"]}))
     with pytest.raises(InputError, match="this form is not read"):
+        read_counts(write(tmp_path, {"x.loom": "text"}) / "x.loom")
+    with pytest.raises(InputError, match="not a readable Cell Ranger matrix"):
         read_counts(write(tmp_path, {"x.h5": "text"}) / "x.h5")
     with pytest.raises(InputError, match=r"\.h5ad"):
         read_counts(write(tmp_path, {"x.h5ad": "text"}) / "x.h5ad")
@@ -200,6 +271,8 @@ def test_a_step_gets_the_modules_defaults_for_what_it_omits(tmp_path):
     path = step(tmp_path, {"k": 12, "use_spike": "False", "score_threhsold": "0.001"})
     settings = CellsSettings(input="", **read_step(path))
     assert {name: getattr(settings, name) for name in settings.parameter_names()} == {
+        "filter_cells": False,
+        "batch_correction": "auto",
         "normalize": True,
         "scale": True,
         "scale_cap": 0,

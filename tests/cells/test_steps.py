@@ -6,31 +6,18 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
-from simulated_cells import simulate_counts
+from simulated_cells import counts_of, simulate_counts
 
 from dendrolab.cells.checks import check_cell_count, check_fits_in_memory
 from dendrolab.cells.components import principal_components
-from dendrolab.cells.counts import Annotations, Counts
 from dendrolab.cells.expression import express, standardise
 from dendrolab.cells.markers import find_markers
 from dendrolab.cells.neighbours import find_neighbours, shared_neighbour_graph
-from dendrolab.cells.refinement import refine
+from dendrolab.cells.report.maps import label_spots
 from dendrolab.cells.settings import CellsSettings
-from dendrolab.cells.stability import Clustering, recommend
 from dendrolab.cells.tsne import NEIGHBOURS, tsne
 from dendrolab.cells.variable_genes import select_genes
 from dendrolab.errors import InputError, TooLargeError
-from dendrolab.validate.agreement import adjusted_rand
-
-
-def counts_of(rows, size_factors=None, **gene_columns):
-    genes, cells = np.shape(rows)
-    return Counts(
-        csr_array(np.array(rows, dtype=np.float32)),
-        Annotations(tuple(f"g{number}" for number in range(genes)), gene_columns),
-        Annotations(tuple(f"c{number}" for number in range(cells))),
-        size_factors,
-    )
 
 
 def test_size_factors_divide_genes_and_spike_ins_use_their_own():
@@ -139,6 +126,15 @@ def test_the_graph_follows_its_definition(k_scale):
     assert found.toarray() == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("ordered", [False, True])
+def test_neighbours_are_exact_however_the_cells_are_ordered(ordered):
+    points = np.random.default_rng(0).normal(size=(1500, 3))
+    points[::16] *= 0.01 if ordered else 1  # Then the sampled bound is far too low.
+    found, squared = find_neighbours(points, 40, candidates=300), cdist(points, points) ** 2
+    assert np.array_equal(found.nearest, squared.argsort(axis=1)[:, :40])
+    assert found.reach == pytest.approx(np.sort(squared)[:, 299], abs=1e-6)
+
+
 def test_a_subsample_keeps_its_true_neighbours():
     points = np.random.default_rng(0).normal(size=(200, 3))
     kept = np.arange(200) % 5 > 0
@@ -164,53 +160,25 @@ def test_the_map_copes_with_few_or_repeated_cells(distinct, copies):
 
 def test_a_marker_is_the_gene_that_only_its_cluster_has():
     counts = counts_of([[9, 7, 0, 0], [0, 0, 6, 9], [5, 4, 5, 4]], np.ones(4))
-    first, second = find_markers(express(counts, ncells=0), np.array([0, 0, 1, 1]))
-    assert (first.cluster, first.gene, first.inside, first.outside) == (0, 0, 1, 0)
-    assert (second.cluster, second.gene) == (1, 1)
-    assert first.log2_fold == pytest.approx(np.log2(8.5 / 0.5))
+    found = find_markers(express(counts, ncells=0), np.array([0, 0, 1, 1]))
+    assert (found.markers(0).tolist(), found.markers(1).tolist()) == ([0], [1])
+    assert (found.inside[0, 0], found.outside[0, 0]) == (1, 0)
+    assert found.log2_fold[0, 0] == pytest.approx(np.log2(8.5 / 0.5))
 
 
-@pytest.mark.parametrize("sizes", [(1200, 300, 100, 40), (100, 60, 40), (70,) * 12, (1000, 200)])
-def test_defaults_recover_simulated_populations(recommended, sizes):
-    counts = simulate_counts(sizes, genes=1500, seed=7)
-    best = recommended(counts, nreplicate=30)
-    assert best.count == len(sizes)
-    assert adjusted_rand(counts.cells.columns["population"], best.clusters) >= 0.98
+def test_a_gene_that_all_have_plenty_of_ranks_below_a_specific_one():
+    counts = counts_of(
+        [[150, 152, 151, 149, 110, 90, 120, 80], [4, 0, 6, 5, 0, 0, 0, 0]], np.ones(8)
+    )
+    found = find_markers(express(counts, ncells=0), np.arange(8) // 4)
+    assert found.effect[0, 0] > found.effect[1, 0]
+    assert found.markers(0).tolist() == [1, 0]
 
 
-@pytest.mark.parametrize("cells", [100, 800])
-def test_defaults_find_no_groups_where_there_are_none(recommended, cells):
-    assert recommended(simulate_counts([cells], seed=7), nreplicate=30).count == 1
-
-
-def test_the_finest_clustering_that_holds_is_recommended():
-    def run(count, stability, genes):
-        recovery = np.full(count, stability)
-        return Clustering("SLM", 30, 0.8, np.arange(count), 0, 0, np.zeros(count), recovery, genes)
-
-    whole, blurred, clear = run(1, 1, None), run(2, 0.9, 50), run(3, 1, 50)
-    fine, shaky, alike = run(9, 0.88, 20), run(12, 0.7, 20), run(10, 0.99, 1)
-    assert recommend([whole, blurred, clear, fine, shaky, alike]) is fine
-    assert recommend([whole, blurred, alike]) is blurred
-    assert recommend([whole, shaky, alike]) is whole
-    assert recommend([shaky, alike]) is alike
-
-
-def test_a_forced_split_is_kept_but_does_not_hold(recommended):
-    best = recommended(simulate_counts([400], seed=7), nreplicate=30, resolution=0.8)
-    assert best.count > 1
-    assert not best.holds
-
-
-def test_rare_groups_that_modularity_joins_are_parted_and_single_ones_left_whole():
-    counts = simulate_counts([2400, 60, 40, 100], genes=400, depth=4000, fold=6)
-    truth = np.array([int(name[4:]) for name in counts.cells.columns["population"]])
-    centres = np.array([[0, 0], [30, 0], [30, 7], [0, 30]])
-    points = centres[truth] + np.random.default_rng(0).normal(size=(len(truth), 2))
-    neighbours, unlogged = find_neighbours(points, 40), express(counts).unlogged()
-    joined = np.array([0, 1, 1, 2])[truth]
-    whole = Clustering("SLM", 20, 0.1, joined, 0, 0, np.zeros(len(truth)), np.ones(3), 99)
-    refined = refine(whole, neighbours, unlogged)
-    assert adjusted_rand(truth, refined.clusters) == 1
-    assert (refined.holds, refined.name) == (True, "SLM_k20_resolution0.1_refined")
-    assert refine(refined, neighbours, unlogged) is None
+def test_a_clusters_number_hides_no_cell():
+    random = np.random.default_rng(0)
+    codes = np.repeat([1, 2, 3], [2000, 500, 4])
+    places = np.array([[0, 0], [0, 0], [5, 0], [9, 9]])[codes] + random.normal(size=(len(codes), 2))
+    for code, (spot, cell) in enumerate(label_spots(places, codes, [1, 2, 3]), 1):
+        assert cdist([spot], places).min() > np.ptp(places, axis=0).max() / 50
+        assert codes[cdist([cell], places).argmin()] == code

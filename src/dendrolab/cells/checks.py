@@ -1,14 +1,18 @@
 """What stops an analysis before the work, and what its reader should be told after."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from dendrolab.cells.batches import Embedding
 from dendrolab.cells.components import Components
+from dendrolab.cells.counts import Counts
 from dendrolab.cells.settings import CellsSettings
-from dendrolab.cells.stability import Clustering
+from dendrolab.cells.sweep import Clustering
 from dendrolab.cells.variable_genes import Selection
 from dendrolab.core.limits import check_memory
-from dendrolab.errors import InputError
+from dendrolab.errors import InputError, name_some
 from dendrolab.parallel import thread_count
+
+_LEAST_SUPPORT = 0.7
 
 
 def check_cell_count(cells: int, k: int) -> None:
@@ -34,7 +38,12 @@ def check_fits_in_memory(shape: tuple[int, int], settings: CellsSettings) -> Non
 
 
 def cautions(
-    settings: CellsSettings, selection: Selection, components: Components, best: Clustering
+    settings: CellsSettings,
+    counts: Counts,
+    selection: Selection,
+    components: Components,
+    embeddings: Sequence[Embedding],
+    best: Clustering,
 ) -> Iterator[str]:
     """Sentences on what was assumed, or limits trust in the result."""
     wanted_spikes = settings.hvg_method == "scran" and settings.use_spike
@@ -46,8 +55,15 @@ def cautions(
         yield f"All {settings.components} components are significant; raise --components for more."
     if 3 * best.k > len(best.clusters):
         yield f"k = {best.k} is over a third of the cells, which can hide groups; try a lower --k."
-    if best.count > 1 and not best.is_plausible:
+    if unmatched := [counts.sample_names[sample] for one in embeddings for sample in one.unmatched]:
         yield (
-            "These clusters are unstable, or some differ in hardly any gene: "
+            f"No population of {name_some(unmatched)} is clearly in another sample too, so its "
+            "cells were not moved; if they are the same cells, pass --batch-correction on."
+        )
+    if best.weak_borders:
+        yield (
+            "Some of these clusters differ in hardly any gene, or cut through one population: "
             "a lower resolution may suit these cells better."
         )
+    elif best.stability < _LEAST_SUPPORT:
+        yield "Subsets of the cells often give other clusters than these; see each one's support."

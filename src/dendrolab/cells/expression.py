@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from dendrolab.cells.counts import Counts
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.errors import InputError, name_some
+from dendrolab.parallel import kernel
 
 LIBRARY_SIZE = 10_000
 
@@ -31,6 +32,10 @@ class Expression:
         if not varies.any():
             raise InputError("every cell has the same expression, so there is nothing to cluster")
         return self.take(varies)
+
+    def to_library_size(self) -> float:
+        """What brings the mean cell's unlogged values to 10,000, however they were normalised."""
+        return float(LIBRARY_SIZE * self.values.shape[1] / self.unlogged().data.sum(dtype=float))
 
     def unlogged(self) -> csr_array:
         """The values on the scale of counts."""
@@ -58,7 +63,7 @@ def express(
             f"no gene reaches {detection_threshold:g} counts in {ncells:g} cells: "
             "lower detection_threshold or ncells"
         )
-    values = counts.matrix[genes]
+    values = counts.matrix if len(genes) == len(counts.genes) else counts.matrix[genes]
     if not normalize:
         return Expression(values, genes, spikes, is_log=counts.looks_logged)
     factors = counts.size_factors
@@ -70,8 +75,8 @@ def express(
         totals = spikes.astype(float) @ values
         entries = np.repeat(spikes, np.diff(values.indptr))
         divisors[entries] = totals[values.indices[entries]] * factors.mean() / totals.mean()
-    values.data = np.log1p(values.data / divisors, out=divisors)
-    return Expression(values, genes, spikes)
+    logs = np.log1p(np.divide(values.data, divisors, out=divisors), out=divisors)
+    return Expression(with_data(values, logs), genes, spikes)
 
 
 def _detections(matrix: csr_array, threshold: float) -> Ints:
@@ -105,6 +110,21 @@ def moments(matrix: csr_array) -> tuple[Floats, Floats]:
     variance = (precise.sum(axis=1) - columns * mean**2) / (columns - 1)
     # What rounding leaves of a constant row is no variance.
     return mean, np.where(variance > 1e-10 * mean**2, variance, 0)
+
+
+def cluster_sums(values: csr_array, clusters: Ints) -> Floats:
+    """Each row's sum over the columns of each of the clusters 0, 1, ..."""
+    sums = np.zeros((values.shape[0], clusters.max() + 1))
+    _add_up(values.indptr, values.indices, values.data, clusters, sums)
+    return sums
+
+
+@kernel
+def _add_up(starts: Ints, columns: Ints, data: Floats, clusters: Ints, sums: Floats) -> None:
+    for row in range(len(sums)):
+        # Unsigned indices spare the test for negative ones.
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            sums[row, np.uint64(clusters[np.uint64(columns[entry])])] += data[entry]
 
 
 def standardise(values: csr_array, *, scale: bool = True, cap: float = 0) -> Floats:

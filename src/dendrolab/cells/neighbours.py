@@ -1,16 +1,18 @@
 """Each cell's nearest cells, and the graph of how many they share."""
 
 from dataclasses import dataclass
+from math import isqrt
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 from threadpoolctl import threadpool_limits
 
 from dendrolab.core.arrays import Floats, Ints, Mask
-from dendrolab.parallel import parallel_map
+from dendrolab.parallel import kernel, parallel_map
 
 PRUNE_BELOW = 1 / 15
-_BLOCK = 64
+_BLOCK = 32
+_STRIDE = 16
 _GRAPH_BLOCK = 4096
 
 
@@ -37,29 +39,69 @@ def find_neighbours(
     points: Floats, count: int, *, candidates: int | None = None, threads: int | None = None
 ) -> Neighbours:
     """The exact `count` nearest cells; edges may reach the `candidates` nearest, or else any."""
-    cells = len(points)
-    count = min(count, cells)
-    candidates = min(candidates or cells, cells)
-    norms = (points**2).sum(axis=1)
+    count = min(count, len(points))
+    candidates = min(candidates or len(points), len(points))
+    nearest, reach = _search(points, points, count, candidates, threads)
+    return Neighbours(points, nearest, reach)
+
+
+def nearest_among(
+    points: Floats, others: Floats, count: int, *, threads: int | None = None
+) -> Ints:
+    """For each point, the `count` nearest of the `others`, or all if they are fewer."""
+    count = min(count, len(others))
+    return _search(points, others, count, count, threads)[0]
+
+
+def _search(
+    points: Floats, others: Floats, count: int, rank: int, threads: int | None
+) -> tuple[Ints, Floats]:
+    """The nearest `count` of the others, and the squared distance of the one at `rank`."""
     # One product then gives each squared distance, less the row's own norm.
-    rows = np.column_stack([-2 * points, np.ones(cells)])
-    columns = np.vstack([points.T, norms])
+    rows = np.column_stack([-2 * points, np.ones(len(points))])
+    columns = np.vstack([others.T, (others**2).sum(axis=1)])
+    wanted = max(count, rank)
+    # A sample of each row gives a bound under which, nearly always, all the wanted ones lie.
+    sampled = wanted // _STRIDE + 3 * isqrt(wanted // _STRIDE) + 4
 
     def search(first: int) -> tuple[Ints, Floats]:
-        own = np.arange(first, min(first + _BLOCK, cells))
-        distances = rows[own] @ columns
-        distances[own - first, own] = -np.inf
-        close = np.argpartition(distances, count - 1)[:, :count]
-        order = np.lexsort((close, np.take_along_axis(distances, close, axis=1)))
-        distances.partition(candidates - 1)
-        reach = distances[:, candidates - 1] + norms[own] * (1 + 1e-9)
-        return np.take_along_axis(close, order, axis=1).astype(np.int32), reach + 1e-9
+        distances = rows[first : first + _BLOCK] @ columns
+        if points is others:
+            np.fill_diagonal(distances[:, first:], -np.inf)
+        sample = distances[:, ::_STRIDE]
+        place = min(sampled, sample.shape[1] - 1)
+        close, values = _under(distances, np.partition(sample, place)[:, place].copy(), wanted)
+        reach = np.partition(values, rank - 1)[:, rank - 1]
+        chosen = np.sort(np.argpartition(values, count - 1)[:, :count])
+        order = np.argsort(np.take_along_axis(values, chosen, axis=1), kind="stable")
+        return np.take_along_axis(close, np.take_along_axis(chosen, order, axis=1), axis=1), reach
 
     with threadpool_limits(1):
         nearest, reach = zip(
-            *parallel_map(search, range(0, cells, _BLOCK), threads=threads), strict=True
+            *parallel_map(search, range(0, len(points), _BLOCK), threads=threads), strict=True
         )
-    return Neighbours(points, np.vstack(nearest), np.concatenate(reach))
+    return np.vstack(nearest), np.concatenate(reach) + (points**2).sum(axis=1) * (1 + 1e-9) + 1e-9
+
+
+@kernel
+def _under(distances: Floats, bounds: Floats, fewest: int) -> tuple[Ints, Floats]:
+    """Each row's columns and values up to its bound, or all if those are too few; then infinity."""
+    rows, columns = distances.shape
+    found, counts = np.empty((rows, columns + 1), np.int32), np.zeros(rows, np.int64)
+    for row in range(rows):
+        bound = bounds[row]
+        while counts[row] < fewest:
+            count = 0
+            for column in range(columns):
+                if not distances[row, column] > bound:
+                    found[row, count] = column
+                    count += 1
+            counts[row], bound = count, np.inf
+    values = np.full((rows, counts.max()), np.inf)
+    for row in range(rows):
+        for place in range(counts[row]):
+            values[row, place] = distances[row, found[row, place]]
+    return found[:, : values.shape[1]], values
 
 
 def shared_neighbour_graph(neighbours: Neighbours, k: int) -> csr_array:

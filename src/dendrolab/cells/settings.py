@@ -20,6 +20,8 @@ ALGORITHM_NAMES = ("Louvain", "Louvain.multilevel", "SLM", "Leiden")
 
 SPELLINGS = {"score_threhsold": "score_threshold"}
 
+_OF_THE_INPUT = ("input", "cells", "genes", "labels", "markers", "cells_in", "batch")
+
 MODULE_DEFAULTS: dict[str, object] = {
     "detection_threshold": 10,
     "ncells": 0,
@@ -29,6 +31,7 @@ MODULE_DEFAULTS: dict[str, object] = {
     "var": 1,
     "scale_cap": 0,
     "resolution": 0.8,
+    "filter_cells": False,
 }
 """Where the module's defaults differ from ours."""
 
@@ -38,7 +41,7 @@ class CellsSettings(FlowSettings):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
-    input: Path
+    input: Several[Path]
     cells: Path | None = Field(
         default=None, description="A table of the cells, perhaps with Size_factors."
     )
@@ -46,7 +49,23 @@ class CellsSettings(FlowSettings):
         default=None, description="A table of the genes, perhaps with their Type."
     )
     labels: Path | None = Field(default=None, description="Known cell types, used only to score.")
+    markers: Path | None = Field(
+        default=None, description="Cell types and their genes, to suggest a name for each cluster."
+    )
+    cells_in: Literal["rows", "columns"] | None = Field(
+        default=None,
+        description="Where a table has its cells.  [default: as its names or counts show]",
+    )
+    batch: str | None = Field(
+        default=None, title="COLUMN", description="The cells' column that names their samples."
+    )
 
+    filter_cells: bool = Field(
+        default=True, description="Set aside empty droplets and dying cells, and flag doublets."
+    )
+    batch_correction: Literal["auto", "on", "off"] = Field(
+        default="auto", description="Whether to remove the differences between samples."
+    )
     normalize: bool = Field(default=True, description="Take ln(count / size factor + 1).")
     scale: bool = Field(default=True, description="Turn each gene into z-scores.")
     scale_cap: float = Field(default=10, ge=0, description="Highest z-score; 0 for any.")
@@ -99,7 +118,7 @@ class CellsSettings(FlowSettings):
     @classmethod
     def parameter_names(cls) -> list[str]:
         """The fields that shape the analysis, as opposed to files and places."""
-        others = {*FlowSettings.model_fields, "input", "cells", "genes", "labels"}
+        others = {*FlowSettings.model_fields, *_OF_THE_INPUT}
         return [name for name in cls.model_fields if name not in others]
 
     @model_validator(mode="before")
@@ -123,7 +142,7 @@ class CellsSettings(FlowSettings):
                 raise unknown_choice("algorithm", name, ALGORITHM_NAMES)
         return tuple(known[name.lower()] for name in names)
 
-    _each_once = field_validator("resolution", "k", "algorithm")(each_once)
+    _each_once = field_validator("input", "resolution", "k", "algorithm")(each_once)
 
     @model_validator(mode="after")
     def _means_in_order(self) -> "CellsSettings":

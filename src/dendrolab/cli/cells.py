@@ -11,12 +11,13 @@ from dendrolab.cli.launch import given, launch, launch_experiment
 
 @Flags("cells", without=["input"], any_spelling=True)
 def command(
-    source: Annotated[
-        Path,
+    sources: Annotated[
+        list[Path],
         Argument(
-            metavar="INPUT",
-            help="A 10x folder; a folder with matrix.tsv, cells.tsv and genes.tsv; a count table "
-            "with a row per gene; an .h5ad file; or an experiment .toml.",
+            metavar="INPUT...",
+            help="Cell Ranger's or kallisto's folder; a folder with matrix.tsv, cells.tsv and "
+            "genes.tsv; a count table; an .h5 or .h5ad file; or an experiment .toml. "
+            "Several samples are analysed together.",
         ),
     ],
     step: Annotated[
@@ -33,7 +34,7 @@ def command(
         from dendrolab.cells.readers.eoulsan_step import read_step
 
         options = read_step(step) | options
-    if source.suffix == ".toml":
-        launch_experiment(source, "cells", **options)
+    if len(sources) == 1 and sources[0].suffix == ".toml":
+        launch_experiment(sources[0], "cells", **options)
     else:
-        launch("cells", input=source, **options)
+        launch("cells", input=sources, **options)

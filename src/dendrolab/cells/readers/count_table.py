@@ -5,15 +5,14 @@ from pathlib import Path
 
 from scipy.sparse import csr_array
 
-from dendrolab.cells.counts import Annotations, numbered_repeats
+from dendrolab.cells.counts import Annotations
+from dendrolab.cells.readers.orientation import Axis, oriented
+from dendrolab.cells.readers.parts import Parts
 from dendrolab.errors import InputError
 from dendrolab.io.columns import check_row_names, read_columns
 from dendrolab.io.numbers import is_number, is_text
 from dendrolab.io.tables import Table, read_table
 
-_BARCODE = re.compile(r"(?:^|[_:-])[ACGT]{12,}(?:$|[_.-])")
-_ENSEMBL_GENE = re.compile(r"ENS[A-Z]*G\d{11}")
-_HOUSEKEEPING = {"ACTB", "B2M", "EEF1A1", "GAPDH", "MALAT1", "RPL13", "RPLP0", "RPS18", "TMSB4X"}
 # Columns that may hold numbers and yet describe the genes, as those of featureCounts do.
 _GENE_HEADING = re.compile(
     r"(?:gene[ _.]?)?(?:chr|chrom|chromosome|start|end|strand|length|entrez(?:gene)?[ _.]?(?:id)?)",
@@ -21,12 +20,8 @@ _GENE_HEADING = re.compile(
 )
 
 
-def read_count_table(path: Path) -> tuple[csr_array, Annotations, Annotations]:
-    """The matrix, genes and cells of a table with a row per gene and a column per cell.
-
-    Further columns may describe the rows. The table is turned round if its names show that its
-    rows are the cells.
-    """
+def read_count_table(path: Path, cells_in: Axis | None = None) -> Parts:
+    """A table of genes by cells, or of cells by genes. Further columns may describe the rows."""
     table = read_table(path)
     text = [0, *(index for index in range(1, table.width) if _describes_rows(table, index))]
     numbers = sorted(set(range(table.width)) - set(text))
@@ -35,25 +30,22 @@ def read_count_table(path: Path) -> tuple[csr_array, Annotations, Annotations]:
     columns = read_columns(table, text=text, numbers=numbers, sparse=True)
     described = {table.header[index]: columns.texts(at) for at, index in enumerate(text) if at}
     down, across = columns.texts(0), tuple(table.header[index] for index in numbers)
-    matrix, turned = csr_array(columns.values), _rows_are_cells(down, across)
-    if turned or "" in down:
-        check_row_names(table, 0, down)
     _check_names(path, down, across)
-    if turned:
-        return matrix.T.tocsr(), Annotations(numbered_repeats(across)), Annotations(down, described)
-    return matrix, Annotations(numbered_repeats(down), described), Annotations(across)
+    if "" in down:
+        check_row_names(table, 0, down)
+    rows = Annotations(down, described, table.header[0])
+    try:
+        parts = oriented(csr_array(columns.values), rows, across, cells_in)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    if parts.cells.ids == down:
+        check_row_names(table, 0, down)
+    return parts
 
 
 def _describes_rows(table: Table, index: int) -> bool:
     is_words = all(index < len(row) and is_text(row[index]) for _, row in table.sample)
     return bool((is_words and table.sample) or _GENE_HEADING.fullmatch(table.header[index]))
-
-
-def _rows_are_cells(down: tuple[str, ...], across: tuple[str, ...]) -> bool:
-    def known_genes(names: tuple[str, ...]) -> int:
-        return sum(bool(_ENSEMBL_GENE.match(one) or one.upper() in _HOUSEKEEPING) for one in names)
-
-    return all(map(_BARCODE.search, down)) or known_genes(across) > known_genes(down)
 
 
 def _check_names(path: Path, down: tuple[str, ...], across: tuple[str, ...]) -> None:

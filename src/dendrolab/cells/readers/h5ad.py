@@ -9,12 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from dendrolab.cells.counts import SIZE_FACTORS, Annotations, numbered_repeats
-from dendrolab.core.arrays import Floats
+from dendrolab.cells.readers.parts import Parts
 from dendrolab.errors import InputError
 from dendrolab.io.text import checked_path
-
-Parts = tuple[csr_array, Annotations, Annotations, Floats | None]
-"""The counts, the genes, the cells and any size factors."""
 
 
 def read_h5ad(path: Path) -> Parts:
@@ -37,13 +34,14 @@ def anndata_parts(data: Any) -> Parts:
     values = data.layers.get("counts", data.X)
     if values is None:
         raise InputError("there is neither an X nor a layer named counts")
-    matrix = csr_array(values.T, dtype=np.float32)
+    matrix = csr_array(values.T, dtype=np.float32, copy=True)
     genes = _annotations(data.var)
     if "counts" not in data.layers and data.raw is not None and not _is_whole(matrix):
-        raw = csr_array(data.raw.X.T, dtype=np.float32)
+        raw = csr_array(data.raw.X.T, dtype=np.float32, copy=True)
         if _is_whole(raw):
             matrix, genes = raw, _annotations(data.raw.var)
-    return matrix, replace(genes, ids=numbered_repeats(genes.ids)), _annotations(data.obs), factors
+    genes = replace(genes, ids=numbered_repeats(genes.ids))
+    return Parts(matrix, genes, _annotations(data.obs), factors)
 
 
 def _is_whole(matrix: csr_array) -> bool:
@@ -52,4 +50,6 @@ def _is_whole(matrix: csr_array) -> bool:
 
 def _annotations(frame: Any) -> Annotations:
     text = frame.astype(str).where(frame.notna(), "")
-    return Annotations(tuple(map(str, frame.index)), {name: tuple(text[name]) for name in text})
+    return Annotations(
+        tuple(map(str, frame.index)), {str(name): tuple(text[name]) for name in text}
+    )

@@ -1,52 +1,67 @@
-"""Single-cell results as files, as MLflow records and for the terminal."""
-
-from collections.abc import Iterator
-from pathlib import Path
+"""The folder of results: the tables, the figures and the page."""
 
 from dendrolab.cells.analysis import CellsAnalysis
-from dendrolab.cells.report.figures import tsne_plot
-from dendrolab.cells.report.tables import cluster_rows, measures, sweep_rows, table_files
-from dendrolab.cells.settings import CellsSettings
-from dendrolab.core.outcome import Section
-from dendrolab.core.record import Files, Record
-from dendrolab.io.tables import tsv
+from dendrolab.cells.report.by_cluster import dot_plot, make_up_plot
+from dendrolab.cells.report.gene_search import search_data
+from dendrolab.cells.report.h5ad import h5ad_file
+from dendrolab.cells.report.maps import tsne_plot
+from dendrolab.cells.report.tables import Row, cells_by_sample, sweep_rows, table_files
+from dendrolab.cells.report.wording import cluster_names, cluster_rows, quality_rows, summary
+from dendrolab.core.record import Files
 from dendrolab.report.page import render_page
+from dendrolab.report.palette import colour
 from dendrolab.report.silhouette import silhouette_plot
-from dendrolab.report.strips import cluster_strip, label_strips
-from dendrolab.tracking import tags
+from dendrolab.report.strips import Strip, cluster_strip, label_strips
 
-_MOST_IN_TERMINAL = 30
-_SWEPT = ("algorithm", "k", "resolution", "refined")
+H5AD = "cells.h5ad"
 
 
-def result_files(analysis: CellsAnalysis, settings: CellsSettings) -> Files:
-    """The tables, the figures and the page."""
-    partition = analysis.partition(analysis.best)
-    drawn = {name: drawing.result() for name, drawing in analysis.drawings.items()}
-    figures = {f"{name}.png": image for name, image in drawn.items() if image}
-    figures["tsne.png"] = tsne_plot(analysis.tsne.result(), cluster_strip(partition), numbered=True)
-    for strip in label_strips(analysis.labels, partition.ids)[:1]:
-        figures["tsne_labels.png"] = tsne_plot(analysis.tsne.result(), strip, numbered=False)
-    widths = analysis.best.silhouettes
-    figures["silhouette.svg"] = silhouette_plot(partition, widths, title="Silhouettes")
+def result_files(analysis: CellsAnalysis) -> Files:
+    figures, settings = _figures(analysis), analysis.settings
     page = render_page(
-        __package__,
+        "dendrolab.cells.report",
         "cells.html",
         title=analysis.name,
-        summary=_summary(analysis),
+        summary=summary(analysis),
         remarks=analysis.notes,
         figures=figures,
         clusters=cluster_rows(analysis),
+        genes=search_data(analysis, cluster_names(analysis)),
+        quality=quality_rows(analysis),
         sweep=[_for_reading(row) for row in sweep_rows(analysis)],
         recommended=analysis.clusterings.index(analysis.best),
-        settings=_parameters(settings) | {"seed": settings.seed},
+        settings={
+            name: _as_typed(getattr(settings, name))
+            for name in (*settings.parameter_names(), "seed")
+        },
     )
     named = {f"figures/{name}": image for name, image in figures.items()}
-    return table_files(analysis) | named | {"report.html": page}
+    return table_files(analysis) | named | {"report.html": page, H5AD: h5ad_file(analysis)}
 
 
-def _for_reading(row: dict[str, object]) -> dict[str, object]:
-    if row["refined"] == "TRUE":
+def sample_strip(analysis: CellsAnalysis) -> Strip:
+    names = analysis.counts.sample_names or (analysis.name,)
+    colours = [colour(index) for index in range(-1, len(names))]
+    return Strip("sample", ["", *names], colours, analysis.counts.samples + 1)
+
+
+def _figures(analysis: CellsAnalysis) -> Files:
+    partition, names = analysis.partition(analysis.best), cluster_names(analysis)
+    figures = {f"{name}.png": drawing.result() for name, drawing in analysis.drawings.items()}
+    figures["markers.svg"] = dot_plot(analysis.profiles, analysis.counts.symbols, names)
+    widths, places = analysis.silhouettes.result(), analysis.tsne.result()
+    figures["silhouette.svg"] = silhouette_plot(partition, widths, title="Silhouettes")
+    figures["tsne.png"] = tsne_plot(places, cluster_strip(partition), numbered=True)
+    for strip in label_strips(analysis.labels, partition.ids)[:1]:
+        figures["tsne_labels.png"] = tsne_plot(places, strip, numbered=False)
+    if len(samples := analysis.counts.sample_names) > 1:
+        figures["tsne_samples.png"] = tsne_plot(places, sample_strip(analysis), numbered=False)
+        figures["samples.svg"] = make_up_plot(cells_by_sample(analysis), samples, names)
+    return {name: image for name, image in figures.items() if image}
+
+
+def _for_reading(row: Row) -> Row:
+    if row["refined"]:
         row = row | {"algorithm": f"{row['algorithm']}, refined"}
     return {
         name.replace("_", " ").capitalize().replace("Ari.", "Adjusted Rand: "): value
@@ -55,63 +70,9 @@ def _for_reading(row: dict[str, object]) -> dict[str, object]:
     }
 
 
-def _parameters(settings: CellsSettings) -> dict[str, object]:
-    return {name: getattr(settings, name) for name in settings.parameter_names()}
-
-
-def _summary(analysis: CellsAnalysis) -> list[str]:
-    best, counts, runs = analysis.best, analysis.counts, len(analysis.clusterings)
-    cells = f"{len(counts.cells):,} cells"
-    reason = "the finest that holds" if best.holds else "the best supported"
-    lines = [
-        f"{best.count:,} clusters in {cells}." if best.count > 1 else f"No groups in {cells}.",
-        f"{best.algorithm} with k = {best.k} at resolution {best.resolution:g}"
-        + " with small clusters split further" * best.refined
-        + (f", {reason} of {runs} clusterings" if runs > 1 else "")
-        + f": stability {best.stability:.2f}, modularity {best.modularity:.4f}.",
-        f"{analysis.selection.chosen.sum():,} of {len(counts.genes):,} genes, "
-        f"{analysis.components.kept.shape[1]} components and {best.edges:,} edges were used.",
-    ]
-    return lines + [
-        f"Adjusted Rand index against {name.removeprefix('ari.')}: {score:.3f}."
-        for name, score in analysis.agreement(best).items()
-        if name.startswith("ari.")
-    ]
-
-
-def section(analysis: CellsAnalysis, out: Path) -> Section:
-    """What the terminal shows."""
-    return Section(
-        analysis.name,
-        _summary(analysis),
-        cluster_rows(analysis)[:_MOST_IN_TERMINAL],
-        list(analysis.notes),
-        out / "report.html",
-    )
-
-
-def records(
-    analysis: CellsAnalysis, files: Files, settings: CellsSettings, origin: dict[str, str]
-) -> Iterator[Record]:
-    """A run per clustering. The recommended one comes last, and holds all the result files."""
-    components, ids = analysis.components, analysis.counts.cells.ids
-    shared = {"dataset": analysis.name, "seed": settings.seed, **_parameters(settings)}
-    sizes = {
-        "cells": len(ids),
-        "genes": int(analysis.selection.chosen.sum()),
-        "components_kept": components.kept.shape[1],
-    }
-    for run in sorted(analysis.clusterings, key=lambda run: run is analysis.best):
-        is_best = run is analysis.best
-        metrics = measures(analysis, run) | sizes | {"recommended": int(is_best)}
-        for level in list(analysis.labels)[:1]:
-            metrics["ari"] = metrics[f"ari.{level}"]
-        yield Record(
-            f"{analysis.name} {run.name}",
-            params=shared | {name: getattr(run, name) for name in _SWEPT},
-            metrics=metrics,
-            series={"component_stdev": dict(enumerate(components.deviations.tolist(), 1))},
-            files={"clusters.tsv": tsv({"cell": ids, "cluster": (run.clusters + 1).tolist()})}
-            | (files if is_best else {}),
-            tags=origin | {tags.KIND: "answer" if is_best else "method"},
-        )
+def _as_typed(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(_as_typed, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:g}" if isinstance(value, float) else str(value)

@@ -1,4 +1,4 @@
-"""The figures of single-cell clustering, as PNG."""
+"""Figures of how cells, genes and components were chosen, as PNG."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -8,11 +8,12 @@ from scipy.sparse import csr_array
 
 from dendrolab.cells.components import Components
 from dendrolab.cells.expression import standardise
+from dendrolab.cells.quality import DYING, EMPTY, KEPT, Quality
 from dendrolab.cells.variable_genes import Selection
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.report.palette import INK, NEUTRAL, colour
 from dendrolab.report.raster import render_png
-from dendrolab.report.strips import Strip
+from dendrolab.report.strips import spread
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ _NAMED_GENES = 15
 _LONGEST_NAME = 18
 _MOST_COMPONENTS = 12
 _HEATMAP_CELLS, _HEATMAP_GENES, _HEATMAP_COLUMNS = 200, 14, 4
-_MOST_NUMBERED = 60
+_MOST_DOTS = 20_000
 
 
 def mean_dispersion_plot(selection: Selection, symbols: Sequence[str]) -> bytes:
@@ -130,26 +131,30 @@ def _ends(values: Floats, count: int) -> Ints:
     return np.delete(order, slice(count // 2, max(len(order) - count // 2, count // 2)))
 
 
-def tsne_plot(places: Floats, strip: Strip, *, numbered: bool) -> bytes:
-    """The map, coloured by `strip`, with the classes' names on it if `numbered`, else beside it."""
+def quality_plot(quality: Quality) -> bytes:
+    """The barcodes' counts by rank, and their genes and mitochondrial share against the counts."""
+    order = np.argsort(-quality.totals, kind="stable")
+    order = order[quality.totals[order] > 0]
+    totals = np.log10(quality.totals[order])
+    panels = (
+        (np.log10(np.arange(len(order)) + 1), totals, "log10 rank", "log10 counts"),
+        (totals, np.log10(quality.genes[order]), "log10 counts", "log10 genes"),
+        (totals, 100 * quality.mitochondrial[order], "log10 counts", "% mitochondrial"),
+    )
+    kinds = ((EMPTY, "empty", NEUTRAL), (KEPT, "cells", colour(0)), (DYING, "dying", colour(5)))
 
     def draw(figure: "Figure") -> None:
-        axes = figure.subplots()
-        size = float(np.clip(200 / np.sqrt(len(places)), 1, 9))
-        shades = np.array(strip.colours)[strip.codes]
-        for shade in dict.fromkeys(strip.colours):
-            axes.plot(*places[shades == shade].T, "o", color=shade, ms=size, mew=0)
-        if numbered:
-            box = {"boxstyle": "round,pad=0.15", "color": "white", "alpha": 0.75}
-            for code in np.unique(strip.codes)[:_MOST_NUMBERED]:
-                x, y = np.median(places[strip.codes == code], axis=0)
-                axes.text(x, y, strip.classes[code], weight="bold", ha="center", bbox=box)
-        else:
-            keys = strip.legend()
-            handles = [axes.plot([], [], "o", color=shade)[0] for _, shade in keys]
-            names = [" " + name[:30] for name, _ in keys]
-            figure.legend(handles, names, loc="outside right upper", fontsize=8, handletextpad=0)
-        axes.set(xlabel="t-SNE 1", ylabel="t-SNE 2", xticks=[], yticks=[])
-        axes.set_aspect("equal", adjustable="datalim")
+        figure.set_layout_engine("none")
+        for place, (x, y, across, up) in enumerate(panels):
+            axes = figure.add_axes(
+                (0.06 + 0.33 * place, 0.15, 0.26, 0.74), xlabel=across, ylabel=up
+            )
+            axes.locator_params(nbins=4)
+            for verdict, name, shade in kinds:
+                members = np.flatnonzero(quality.verdicts[order] == verdict)
+                shown = members[spread(len(members), _MOST_DOTS)]
+                label = f"{name} ({(quality.verdicts == verdict).sum():,})"
+                axes.plot(x[shown], y[shown], ".", ms=3, color=shade, label=label)
+        figure.legend(handles=list(axes.lines), loc="upper center", ncols=3, markerscale=3)
 
-    return render_png(draw, size=(6.4, 5.2))
+    return render_png(draw, size=(9.6, 3.2))
