@@ -63,7 +63,7 @@ def sweep_one(source: Source, read: Callable[[Source], Dataset], settings: Sweep
     folder = results_folder(
         settings.out,
         Subject("sweep", source.name, [source.file] if source.file else []),
-        inputs=[source.labels],
+        inputs=source.other_files,
         expected=["clusters.tsv", "summary.tsv", "report.html"],
         nested=True,
     )

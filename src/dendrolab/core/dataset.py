@@ -25,10 +25,14 @@ def kind_of(data: Data) -> Kind:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """`digest` is the SHA-256 of the file `source`."""
+    """`digest` is the SHA-256 of the file `source`, or of a pool's list of such digests.
+
+    In a pool, `sources` names the file that each item came from.
+    """
 
     name: str
     data: Data
     source: str = ""
     digest: str = ""
     labels: Labels = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)

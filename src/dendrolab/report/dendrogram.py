@@ -61,6 +61,20 @@ def dendrogram(
     return drawing.finish(width, below)
 
 
+def plain_dendrogram(tree: Tree, *, title: str, axis: str) -> bytes:
+    """An SVG of a tree that has no clusters to show."""
+    layout, drawing = lay_out(tree), Drawing(title, f"{len(tree):,} items.")
+    down = row_scale(len(tree), drawing.top + 4)
+    across = height_scale(layout, MARGIN + 24, MARGIN + _TREE_WIDTH)
+    draw_tree(drawing, layout, None, across, down)
+    drawing.x_axis(across, down.end + 6, axis)
+    names = _leaf_names(tree, layout) if len(tree) <= MOST_NAMED_LEAVES else []
+    for row, name in names:
+        drawing.text(across.start + 6, down(row), name, size=10)
+    longest = max((text_width(name, 10) for _, name in names), default=0)
+    return drawing.finish(across.start + 6 + longest + MARGIN, down.end + 56)
+
+
 def dendrogram_grid(
     trees: Mapping[str, tuple[Tree, Partition]], labels: Labels, *, title: str, columns: int = 3
 ) -> bytes:

@@ -23,7 +23,7 @@ from dendrolab.sweep.readers.objects import read_object
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sources import in_canonical_order
 
-_FOR_FLOWS = ("inputs", "out", "workspace", "experiment", "executor", "force")
+_FOR_FLOWS = ("inputs", "pool", "out", "workspace", "experiment", "executor", "force")
 
 
 def find_groups(data: Any, *, labels: Any = None, **options: Any) -> Groups:

@@ -28,6 +28,9 @@ class SweepSettings(FlowSettings):
     labels: Several[Path] = Field(
         default=(), description="Known classes to score against: one file, or one an input."
     )
+    pool: str | None = Field(
+        default=None, title="NAME", description="Make one data set of all the files' sequences."
+    )
 
     kind: Literal["protein", "dna", "hits", "distances", "features"] | None = Field(
         default=None, description="What the input holds.  [default: recognised]"
@@ -87,6 +90,13 @@ class SweepSettings(FlowSettings):
     @classmethod
     def _lower_case_once_each(cls, given: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name.lower() for name in given))
+
+    @field_validator("pool")
+    @classmethod
+    def _names_a_folder(cls, name: str | None) -> str | None:
+        if name is not None and (not name or name != Path(name).name.strip(". ")):
+            raise InputError(f"--pool takes a name for the results' folder, and {name!r} is none")
+        return name
 
     @field_validator("linkage")
     @classmethod

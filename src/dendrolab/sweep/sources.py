@@ -11,22 +11,33 @@ from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
 from dendrolab.io.catalogue import is_catalogued
 from dendrolab.io.text import stem_of
+from dendrolab.sweep.pool import pool_datasets
 from dendrolab.sweep.readers.inputs import read_dataset
 from dendrolab.sweep.settings import SweepSettings
 
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is the data set's in MLflow, and its folder's in the results."""
+    """`name` is the data set's in MLflow, and its folder's in the results.
+
+    A pool has `members`, and is known by its name alone, so that it may grow.
+    """
 
     name: str
     path: Path
     labels: Path | None
+    members: tuple["Source", ...] = ()
 
     @property
     def file(self) -> Path | None:
-        """None for a data set of the catalogue, which is the same from any folder."""
-        return None if is_catalogued(str(self.path)) and not self.path.is_file() else self.path
+        """None for a pool or a data set of the catalogue, which is the same from any folder."""
+        in_catalogue = is_catalogued(str(self.path)) and not self.path.is_file()
+        return None if self.members or in_catalogue else self.path
+
+    @property
+    def other_files(self) -> list[Path | None]:
+        """What is read besides `file`."""
+        return [self.labels, *(path for one in self.members for path in (one.file, one.labels))]
 
 
 def find_sources(settings: SweepSettings) -> list[Source]:
@@ -38,7 +49,13 @@ def find_sources(settings: SweepSettings) -> list[Source]:
         for path in _matches(given)
     }
     names = _distinct_names(list(found))
-    return [Source(name, *entry) for name, entry in zip(names, found.values(), strict=True)]
+    sources = [Source(name, *entry) for name, entry in zip(names, found.values(), strict=True)]
+    if settings.pool is None:
+        return sources
+    if len(set(labels)) > 1:
+        return [Source(settings.pool, Path(settings.pool), None, tuple(sources))]
+    members = tuple(replace(source, labels=None) for source in sources)
+    return [Source(settings.pool, Path(settings.pool), labels[0], members)]
 
 
 def _matches(path: Path) -> list[Path]:
@@ -71,8 +88,13 @@ def _distinct_names(paths: list[Path]) -> list[str]:
 
 
 def read_source(source: Source, settings: SweepSettings) -> Dataset:
-    dataset = read_dataset(source.path, labels=source.labels, **settings.reading())
-    return replace(dataset, name=source.name, data=in_canonical_order(dataset.data))
+    def read(one: Source) -> Dataset:
+        dataset = read_dataset(one.path, labels=one.labels, **settings.reading())
+        return replace(dataset, name=one.name)
+
+    members = list(map(read, source.members))
+    dataset = pool_datasets(source.name, members, source.labels) if members else read(source)
+    return replace(dataset, data=in_canonical_order(dataset.data))
 
 
 def in_canonical_order(data: Data) -> Data:

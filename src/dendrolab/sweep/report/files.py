@@ -11,6 +11,7 @@ from dendrolab.report.silhouette import silhouette_plot
 from dendrolab.report.strips import cluster_strip, label_strips
 from dendrolab.sweep.report.exports import fasta_files, itol_files
 from dendrolab.sweep.report.flags import find_flags
+from dendrolab.sweep.report.gene_content import gene_content
 from dendrolab.sweep.report.heatmap import clustered_heatmap
 from dendrolab.sweep.report.levels import describe_levels, descriptions_of
 from dendrolab.sweep.report.page import sweep_page
@@ -52,6 +53,8 @@ def analysis_files(analysis: Analysis) -> Files:
     files |= _method_files(analysis) | _answer_files(analysis)
     if isinstance(dataset.data, Sequences):
         files |= fasta_files(dataset.data, levels[answer.headline_level])
+    if content := gene_content(analysis):
+        files |= content.files()
     files |= itol_files(
         answer.tree.ids,
         [cluster_strip(level.partition, name) for name, level in levels.items()],

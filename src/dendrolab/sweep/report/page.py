@@ -10,6 +10,7 @@ from dendrolab.report.curves import k_panels, line_grid
 from dendrolab.report.page import render_page
 from dendrolab.report.strips import label_strips
 from dendrolab.sweep.report.flags import Flag
+from dendrolab.sweep.report.gene_content import gene_content
 from dendrolab.sweep.report.levels import Level
 from dendrolab.sweep.report.page_data import page_data
 from dendrolab.sweep.report.tables import Row
@@ -49,6 +50,7 @@ def sweep_page(
         label_strips=strips,
         label_scores=_label_scores(analysis, levels),
         heatmap=heatmap,
+        gene_content=gene_content(analysis),
         method=answer.method,
         curves=_curves(analysis.fits[recommended or 0]),
         methods=[_method_row(number, row) for number, row in enumerate(summary, 1)],

@@ -46,7 +46,7 @@ def table_files(
     flagged = ([flag.kind, *map(row.get, _FLAG_COLUMNS)] for flag in flags for row in flag.rows)
     return {
         "summary.tsv": tsv(summary),
-        "clusters.tsv": tsv_rows(item_rows(levels, headline)),
+        "clusters.tsv": tsv_rows(item_rows(levels, headline, analysis.dataset.sources)),
         "cluster_summary.tsv": tsv_rows(cluster_rows(levels, headline, analysis.dataset.labels)),
         "levels.tsv": tsv(level_row(level, headline) for level in levels.values()),
         "agreement.tsv": tsv_rows([["method", *names], *([name, *row] for name, row in agreement)]),
@@ -54,14 +54,18 @@ def table_files(
     }
 
 
-def item_rows(levels: Mapping[str, Level], headline: Level) -> list[Sequence[object]]:
+def item_rows(
+    levels: Mapping[str, Level], headline: Level, sources: Mapping[str, str] | None = None
+) -> list[Sequence[object]]:
+    pooled = {"source": [sources[name] for name in headline.partition.ids]} if sources else {}
     rows = zip(
         headline.partition.ids,
         *(level.partition.clusters.tolist() for level in (headline, *(levels[n] for n in LEVELS))),
         [round(share, 4) for share in headline.grouping.item_support.tolist()],
+        *pooled.values(),
         strict=True,
     )
-    return [["id", "cluster", *LEVELS, "support"], *sorted(rows)]
+    return [["id", "cluster", *LEVELS, "support", *pooled], *sorted(rows)]
 
 
 def cluster_rows(
