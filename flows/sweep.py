@@ -89,7 +89,7 @@ def sweep_one(source: Source, read: Callable[[Source], Dataset], settings: Sweep
                 input_changed=previous.data.tags[tags.DIGEST] != dataset.digest,
             )
         with progress(f"{source.name}: drawing"):
-            files = tasks.analysis_files(analysis) | (
+            files = tasks.analysis_files(analysis, settings.threads) | (
                 {"drift.tsv": tsv_rows(drift.rows())} if drift else {}
             )
         # Results reach the disk first, so a store that fails now loses none.

@@ -34,7 +34,7 @@ def page():
             executable_path=chromium,
             args=["--disable-gpu", "--disable-quic", "--disable-background-networking"],
         )
-        yield browser.new_page(viewport={"width": 1500, "height": 950})
+        yield browser.new_page(viewport={"width": 1500, "height": 950}, has_touch=True)
         browser.close()
 
 

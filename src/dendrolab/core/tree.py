@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
-from dendrolab.core.newick_text import newick_text
+from dendrolab.core.newick_text import newick_names, newick_text
 from dendrolab.errors import InputError
 from dendrolab.parallel import kernel
 
@@ -136,7 +136,7 @@ class Tree:
         `support` labels the nodes: a value per merge, NaN for none. `plain` replaces awkward
         characters in names with underscores, for readers that do not understand quotes.
         """
-        return newick_text(self.ids, self.linkage_matrix, support, plain)
+        return newick_text(newick_names(self.ids, plain), self.linkage_matrix, support)
 
 
 def check_k(k: int, items: int) -> None:

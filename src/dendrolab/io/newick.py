@@ -1,15 +1,28 @@
-"""Reading Newick trees."""
+"""Newick files, in and out."""
 
 import re
 from math import inf
 
 import numpy as np
 
+from dendrolab.core.arrays import Floats
 from dendrolab.core.identifiers import check_ids
+from dendrolab.core.newick_text import RESERVED, newick_names, newick_text
 from dendrolab.core.tree import Tree
 from dendrolab.errors import InputError
 
 _TOKEN = re.compile(r"\[[^\]]*\]|'(?:[^']|'')*'|[^\s()\[\]':;,]+|\S")
+
+
+def tip_names(tree: Tree) -> list[str]:
+    """Each identifier as it is or, if it would need quotes, with underscores in their cause."""
+    return newick_names(tree.ids, True, RESERVED)
+
+
+def newick_file(tree: Tree, support: Floats | None = None, *, plain: bool = False) -> bytes:
+    """Only names that must be are quoted, since R's ape keeps quotes. `plain` uses `tip_names`."""
+    names = newick_names(tree.ids, plain, RESERVED)
+    return f"{newick_text(names, tree.linkage_matrix, support)}\n".encode()
 
 
 def read_newick(text: str) -> Tree:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dendrolab.core.results import Curves
-from dendrolab.report.palette import MUTED, colour
+from dendrolab.report.palette import INK, MUTED, colour
 from dendrolab.report.svg import MARGIN, Drawing, Scale, shorten
 
 PANEL_WIDTH, PANEL_HEIGHT = 320, 210
@@ -41,7 +41,7 @@ def line_grid(
     """An SVG of charts, row by row. Lines of one name share a colour and an entry in the legend."""
     drawing = Drawing(title, subtitle)
     names = dict.fromkeys(line.name for panel in panels for line in panel.lines)
-    colours = {name: colour(index) for index, name in enumerate(names)}
+    colours = {name: colour(index) if name else INK for index, name in enumerate(names)}
     width = min(columns, len(panels)) * PANEL_WIDTH + MARGIN
     top: float = drawing.top
     if any(names):

@@ -1,6 +1,8 @@
 """Dendrograms, with the root on the left."""
 
+import itertools
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,10 +10,11 @@ from dendrolab.core.arrays import Floats
 from dendrolab.core.dataset import Labels
 from dendrolab.core.partition import Partition
 from dendrolab.core.tree import Tree
+from dendrolab.report.colouring import colour_together
 from dendrolab.report.layout import MIXED, Layout, branch_paths, lay_out
-from dendrolab.report.palette import INK, MUTED
+from dendrolab.report.palette import INK, MUTED, STRONG, own_colour
 from dendrolab.report.strips import Strip, cluster_strip, label_strips, runs, spread
-from dendrolab.report.svg import MARGIN, Drawing, Scale, box, shorten, text_width
+from dendrolab.report.svg import MARGIN, Drawing, Scale, box, shorten, shorten_all, text_width
 from dendrolab.report.words import counted
 
 MOST_NAMED_LEAVES = 150
@@ -26,14 +29,16 @@ def dendrogram(
     *,
     title: str,
     support: Floats | None = None,
+    names: Mapping[int, str] | None = None,
+    method: str = "",
 ) -> bytes:
     """An SVG of `tree` coloured by `partition`, which lists the same items in the same order.
 
-    `support` has a value per merge, NaN where there is none.
+    `support` has a value per merge, NaN where there is none. `names` are the clusters', by number.
     """
     count, layout = len(tree.ids), lay_out(tree)
-    strips = [cluster_strip(partition), *label_strips(labels, tree.ids)]
-    subtitle = f"{count:,} items in {counted(partition.k, 'cluster')}."
+    strips = tree_strips(tree, partition, labels, names)
+    subtitle = f"{count:,} items in {counted(partition.k, 'cluster')}. {method}".strip()
     if support is not None:
         subtitle += " Numbers on branches are support, in per cent."
     drawing = Drawing(title, subtitle)
@@ -46,16 +51,16 @@ def dendrogram(
         _write_support(drawing, layout, support, across, down)
 
     x = across.start + 4
-    for strip in strips:
+    headings = shorten_all([strip.name for strip in strips], 12)
+    for strip, name in zip(strips, headings, strict=True):
         _draw_strip(drawing, layout, strip, x, _STRIP_WIDTH - 2, down)
-        name = shorten(strip.name, 12)
         drawing.text(x + _STRIP_WIDTH / 2, down.end + 6, name, anchor="end", upright=True)
         x += _STRIP_WIDTH
     captions = _leaf_names(tree, layout) if named else _cluster_names(layout, strips[0], down)
     for row, caption in captions:
         drawing.text(x + 4, down(row), caption, size=10)
     width = x + MARGIN + max((text_width(caption, 10) for _, caption in captions), default=0)
-    below = down.end + max(56, 20 + max(text_width(strip.name[:12]) for strip in strips))
+    below = down.end + max(56, 20 + max(map(text_width, headings)))
     for strip in strips:
         below = drawing.legend(below, width, strip.name, strip.legend())
     return drawing.finish(width, below)
@@ -75,6 +80,16 @@ def plain_dendrogram(tree: Tree, *, title: str, axis: str) -> bytes:
     return drawing.finish(across.start + 6 + longest + MARGIN, down.end + 56)
 
 
+def tree_strips(
+    tree: Tree, partition: Partition, labels: Labels, names: Mapping[int, str] | None = None
+) -> list[Strip]:
+    """The strip of clusters and those of the labels, coloured to be shown together."""
+    clusters, labelled = colour_together(
+        [cluster_strip(partition, names=names)], label_strips(labels, tree.ids), lay_out(tree).order
+    )
+    return clusters + labelled
+
+
 def dendrogram_grid(
     trees: Mapping[str, tuple[Tree, Partition]], labels: Labels, *, title: str, columns: int = 3
 ) -> bytes:
@@ -82,14 +97,15 @@ def dendrogram_grid(
     drawing = Drawing(title, "Branches and the first strip show each tree's own clusters.")
     panel_width = _SMALL_WIDTH + 10 * len(labels) + 30
     panel_height = _SMALL_HEIGHT + 96
-    strips: list[Strip] = []
+    labelled: list[Strip] = []
     for index, (caption, (tree, partition)) in enumerate(trees.items()):
         left = MARGIN + index % columns * panel_width
         top = drawing.top + index // columns * panel_height + 6
         for line, text in enumerate(caption.split("\n")):
             drawing.text(left, top + 14 * line, shorten(text, 32), bold=not line)
         layout = lay_out(tree)
-        strips = [cluster_strip(partition), *label_strips(labels, tree.ids)]
+        labelled = _apart_from_clusters(label_strips(labels, tree.ids))
+        strips = [*tree_strips(tree, partition, {}), *labelled]
         across = height_scale(layout, left + 4, left + _SMALL_WIDTH - 12)
         down = Scale(0, len(tree.ids), top + 28, top + 28 + _SMALL_HEIGHT)
         draw_tree(drawing, layout, strips[0], across, down)
@@ -98,9 +114,18 @@ def dendrogram_grid(
             _draw_strip(drawing, layout, strip, across.start + 3 + 10 * column, 9, down)
     width = MARGIN + min(columns, len(trees)) * panel_width
     below: float = drawing.top + -(-len(trees) // columns) * panel_height
-    for strip in strips[1:]:
+    for strip in labelled:
         below = drawing.legend(below, width, strip.name, strip.legend())
     return drawing.finish(width, below)
+
+
+def _apart_from_clusters(strips: list[Strip]) -> list[Strip]:
+    """Labels share one legend over many trees, so they take colours that no cluster has."""
+    fresh = map(own_colour, itertools.count(len(STRONG)))
+    return [
+        replace(strip, colours=[next(fresh) if ink in STRONG else ink for ink in strip.colours])
+        for strip in strips
+    ]
 
 
 def height_scale(layout: Layout, root: float, leaves: float) -> Scale:
@@ -142,14 +167,15 @@ def _draw_strip(
 
 
 def _leaf_names(tree: Tree, layout: Layout) -> Sequence[tuple[float, str]]:
-    return [(row + 0.5, shorten(tree.ids[leaf], 48)) for row, leaf in enumerate(layout.order)]
+    names = shorten_all(tree.ids, 48)
+    return [(row + 0.5, names[leaf]) for row, leaf in enumerate(layout.order)]
 
 
 def _cluster_names(layout: Layout, strip: Strip, down: Scale) -> Sequence[tuple[float, str]]:
     """Name each stretch of one cluster that is tall enough for a line of text."""
     ordered, sizes = strip.codes[layout.order], np.bincount(strip.codes)
     return [
-        ((start + end) / 2, f"Cluster {strip.classes[code]}, n = {sizes[code]:,}")
+        ((start + end) / 2, f"Cluster {shorten(strip.classes[code], 60)}, n = {sizes[code]:,}")
         for code, start, end in runs(ordered)
         if code and down(end) - down(start) >= 11
     ]

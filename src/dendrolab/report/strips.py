@@ -1,7 +1,7 @@
 """Strips of colour that show each item's cluster or label."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from dendrolab.core.arrays import Ints
 from dendrolab.core.dataset import Labels
 from dendrolab.core.partition import UNASSIGNED, Partition
-from dendrolab.report.palette import NEUTRAL, PALE, STRONG, cluster_colour, colour
+from dendrolab.report.palette import NEUTRAL, PALE, cluster_colour, colour
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,9 +22,10 @@ class Strip:
     codes: Ints
 
     def legend(self) -> list[tuple[str, str]]:
-        """(name, colour) for the first classes present, and a count of the rest."""
+        """(name, colour) for the classes with a colour of their own, and a count of the rest."""
         present = np.flatnonzero(np.bincount(self.codes)[1:]) + 1
-        entries = [(self.classes[code], self.colours[code]) for code in present[: len(STRONG)]]
+        entries = [(self.classes[code], self.colours[code]) for code in present]
+        entries = [entry for entry in entries if entry[1] not in PALE]
         if len(present) > len(entries):
             entries.append((f"{len(present) - len(entries):,} more (pale)", PALE[0]))
         if not self.codes.all():
@@ -32,11 +33,14 @@ class Strip:
         return entries
 
 
-def cluster_strip(partition: Partition, name: str = "cluster") -> Strip:
-    numbers = [UNASSIGNED, *partition.numbers]
+def cluster_strip(
+    partition: Partition, name: str = "cluster", names: Mapping[int, str] | None = None
+) -> Strip:
+    """A class is called by its number, and by its entry in `names` if it has one."""
+    numbers, named = [UNASSIGNED, *partition.numbers], names or {}
     return Strip(
         name,
-        ["in no cluster", *map(str, numbers[1:])],
+        ["in no cluster", *(f"{n}: {named[n]}" if named.get(n) else str(n) for n in numbers[1:])],
         [cluster_colour(number) for number in numbers],
         np.searchsorted(numbers, partition.clusters),
     )

@@ -1,6 +1,7 @@
 """A small SVG writer. A sweep has dozens of line figures, and Matplotlib takes 0.1 s for each."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -30,6 +31,28 @@ def shorten(text: str, most: int) -> str:
         return text
     tail = most // 3
     return f"{text[: most - tail - 1]}…{text[-tail:]}"
+
+
+def shorten_all(names: Sequence[str], most: int) -> list[str]:
+    """As `shorten`, but names that differ still do: they keep the part where they part ways."""
+    short = {name: shorten(name, most) for name in names}
+    alike: dict[str, list[str]] = {}
+    for name, shown in short.items():
+        alike.setdefault(shown, []).append(name)
+    for group in (group for group in alike.values() if len(group) > 1):
+        head = most // 3
+        start = max(head, _shared_start(group) - 3)
+        end = _shared_start([name[::-1] for name in group])
+        for name in group:
+            stop = max(len(name) - end, start + most - head - 2)
+            short[name] = f"{name[:head]}…{name[start:stop]}{'…' * (stop < len(name))}"
+    uses = Counter(short.values())
+    return [short[name] if uses[short[name]] == 1 else name for name in names]
+
+
+def _shared_start(names: list[str]) -> int:
+    first, last = min(names), max(names)
+    return next((at for at, letter in enumerate(first) if letter != last[at]), len(first))
 
 
 @dataclass(frozen=True)
@@ -126,8 +149,8 @@ class Drawing:
         title = shorten(title, 24)
         self.text(MARGIN, y, title, bold=True)
         x = indent = MARGIN + (text_width(title) + 14 if title else 0)
-        for name, colour in entries:
-            shown = shorten(name, 40)
+        names = shorten_all([name for name, _ in entries], 40)
+        for shown, (_, colour) in zip(names, entries, strict=True):
             needed = text_width(shown) + 26
             if x + needed > width and x > indent:
                 x, y = indent, y + LINE_HEIGHT

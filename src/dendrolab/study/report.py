@@ -7,6 +7,7 @@ from dendrolab.core.condensed import pair_count
 from dendrolab.core.record import Files
 from dendrolab.core.results import NO_LINKAGE, Method
 from dendrolab.io.matrix import matrix_lines
+from dendrolab.io.newick import newick_file
 from dendrolab.io.tables import tsv
 from dendrolab.report.curves import k_panels, line_grid
 from dendrolab.report.dendrogram import dendrogram, dendrogram_grid
@@ -41,7 +42,7 @@ def study_files(cases: Sequence[StudiedSet]) -> Files:
         own = _tables(case) | _figures(case)
         files |= {f"published/{case.name}/{name}": content for name, content in own.items()}
         for method, tree in case.rebuilt.trees.items():
-            files[tree_path(case, method)] = f"{tree.newick()}\n".encode()
+            files[tree_path(case, method)] = newick_file(tree)
         views.append(_view(case, own))
     files[PAGE] = render_page(
         __package__,

@@ -56,7 +56,7 @@ class Groups:
 
         Items that have only numbers keep those, as integers, and the order that they came in.
         """
-        table = _frame(tables.item_rows(self._levels, self._headline)).set_index("id")
+        table = _frame(tables.item_rows(self._analysis, self._levels)).set_index("id")
         if self._numbers is None:
             return table
         return table.loc[list(map(str, self._numbers))].set_axis(pd.Index(self._numbers, name="id"))
@@ -71,7 +71,7 @@ class Groups:
     def cluster_summary(self) -> pd.DataFrame:
         """`cluster_summary.tsv`: a row per cluster of each level."""
         labels = self._analysis.dataset.labels
-        table = _frame(tables.cluster_rows(self._levels, self._headline, labels))
+        table = _frame(tables.cluster_rows(self._analysis, self._levels))
         return table.astype({f"label.{column}": str for column in labels})
 
     @cached_property
@@ -148,6 +148,7 @@ class Groups:
                 dataset.labels,
                 title="The recommended tree",
                 support=answer.node_support,
+                names=self._headline.names,
             ),
             notes=self.notes,
         ).decode()

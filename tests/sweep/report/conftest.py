@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 from scipy.spatial.distance import pdist
 
 from dendrolab import hclust
@@ -13,6 +14,27 @@ from dendrolab.validate.agreement import agreement_matrix
 from dendrolab.validate.fit import fit_methods
 
 MARKUP = "</script><img/src=x/onerror=alert(1)>&amp;$a_{$"
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def show(page, tmp_path):
+    """Opens a page; afterwards checks that it gave no error and asked for nothing else."""
+    problems, path = [], tmp_path / "report.html"
+    page.set_default_timeout(120_000)
+    page.on("pageerror", problems.append)
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
+    page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
+
+    def open_page(content):
+        path.write_bytes(content)
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    assert problems == []
 
 
 def _grouping(ids, clusters):
@@ -72,6 +94,7 @@ def histones():
     residues[1], residues[2] = residues[0], residues[2][:20]
     descriptions = [f"{names[cluster]} OS=Homo sapiens OX=9606" for cluster in clusters]
     descriptions[3] = "Histone H1 (Fragment) OS=Homo sapiens"
+    descriptions[55] = "Histone H2A OS=Gallus gallus OX=9031 GN=H2AZ2 PE=1"
     kinds = {name: names[cluster] for name, cluster in zip(ids, clusters, strict=True)}
     labels = {f"../{MARKUP}": kinds | {"p4": "Histone H2A"}}
     points = 20 * np.eye(4)[clusters] + random.normal(size=(len(ids), 4))

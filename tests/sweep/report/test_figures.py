@@ -11,11 +11,14 @@ from scipy.cluster import hierarchy
 from dendrolab import Partition, Tree
 from dendrolab.core.identifiers import numbered_ids
 from dendrolab.errors import InputError
+from dendrolab.report.colouring import colour_together
 from dendrolab.report.curves import Line, Panel, line_grid
 from dendrolab.report.dendrogram import dendrogram
 from dendrolab.report.layout import MIXED, branch_paths, lay_out
+from dendrolab.report.palette import NEUTRAL, PALE
 from dendrolab.report.silhouette import silhouette_plot
-from dendrolab.report.svg import Scale
+from dendrolab.report.strips import cluster_strip, label_strips
+from dendrolab.report.svg import Scale, shorten_all
 from dendrolab.report.tanglegram import tanglegram, untangle
 
 seeds = st.integers(0, 10_000)
@@ -98,6 +101,39 @@ def test_any_name_gives_valid_svg(name):
     tree = Tree((name, f"{name}<b>"), chain(2).linkage_matrix)
     svg = dendrogram(tree, Partition(tree.ids, tree.cut(2)), {name: {name: name}}, title=name)
     assert any(text.endswith("<b>") for text in texts(svg) if text)
+
+
+@given(st.lists(st.text("ab", max_size=3), unique=True), st.integers(0, 60), st.integers(0, 60))
+def test_shortened_names_stay_distinct(middles, before, after):
+    names = ["x" * before + middle + "y" * after for middle in middles]
+    short = shorten_all(names, 24)
+    assert len(set(short)) == len(names)
+    assert max(map(len, short), default=0) <= 24
+
+
+@given(st.integers(1, 30), st.integers(0, 30), st.integers(1, 20), seeds)
+def test_a_colour_means_one_thing_and_neighbours_differ(k, more, kinds, seed):
+    tree = random_tree(80, seed)
+    levels = [cluster_strip(Partition(tree.ids, cut)) for cut in tree.cuts([k, k + more])]
+    labels = {"kind": dict(zip(tree.ids, map(str, tree.cut(kinds) * 7 % 23), strict=True))}
+    levels, [labelled] = colour_together(levels, label_strips(labels, tree.ids), tree.leaf_order)
+
+    def members(strip):
+        own = (code for code, ink in enumerate(strip.colours) if ink not in (NEUTRAL, *PALE))
+        return [(strip.colours[code], set(np.flatnonzero(strip.codes == code))) for code in own]
+
+    meaning = {}
+    for ink, items in members(levels[0]) + members(levels[1]):
+        assert meaning.setdefault(ink, items) == items
+    for ink, items in members(labelled):
+        cluster = meaning.get(ink, items)
+        assert len(cluster & items) > len(cluster | items) / 2
+    for ink, cluster in members(levels[0]):
+        assert all(own == ink for own, items in members(labelled) if items == cluster)
+    for strip in (*levels, labelled):
+        codes = strip.codes[tree.leaf_order]
+        inks = np.array(strip.colours)[codes]
+        assert np.array_equal(codes[1:] == codes[:-1], inks[1:] == inks[:-1])
 
 
 def test_the_silhouette_plot_gives_each_clusters_mean():

@@ -18,8 +18,9 @@ from dendrolab.core.identifiers import numbered_ids
 from dendrolab.report.strips import cluster_strip
 from dendrolab.sweep.report.exports import MOST_FASTA_FILES
 from dendrolab.sweep.report.files import analysis_files, files_of_method, fit_files
-from dendrolab.sweep.report.heatmap import clustered_heatmap
-from dendrolab.sweep.report.vocabulary import Vocabulary, plain_description
+from dendrolab.sweep.report.heatmap import clustered_heatmap, heatmap_of
+from dendrolab.sweep.report.vocabulary import Vocabulary, gene_in, plain_description, species_in
+from support import program
 
 
 def table(files, name):
@@ -49,7 +50,9 @@ def test_the_summary_has_a_row_per_method(histones, files):
 
 def test_every_item_has_a_row_and_the_unassigned_are_in_cluster_0(histones, files):
     items = table(files, "clusters.tsv")
-    assert list(items.columns) == ["id", "cluster", "coarse", "medium", "fine", "support"]
+    assert " ".join(items.columns) == "id cluster coarse medium fine support length description tip"
+    short = items.set_index("id").loc["p2"]
+    assert (short.length, short.description) == (20, "Histone H1 OS=Homo sapiens OX=9606")
     expected = zip(histones.dataset.data.ids, [1] * 30 + [2] * 20 + [3] * 10 + [0], strict=True)
     assert list(zip(items.id, items.cluster, strict=True)) == sorted(expected)
     assert items.coarse.max() == 2
@@ -82,6 +85,71 @@ def test_only_the_recommended_tree_carries_support(histones, files):
     tree = Phylo.read(StringIO(files["recommended.nwk"].decode()), "newick")
     assert tree.root.confidence == 0.87
     assert {leaf.name for leaf in tree.get_terminals()} == set(histones.dataset.data.ids)
+
+
+@pytest.mark.parametrize(
+    ("odd", "name", "column"),
+    [
+        (["sp|P69905|HBA_HUMAN", "WP_01.1", "a=b#é"], "recommended.nwk", "id"),
+        (["sample 1", "sample_1", "chr1:5-9(+)", "5'UTR"], "recommended_plain.nwk", "tip"),
+    ],
+)
+def test_ape_and_biopython_read_the_names_of_the_table(analyse, tmp_path, odd, name, column):
+    ids = (*odd, "x_1", "x_2")
+    points = np.arange(len(ids))[:, None] ** 2.0
+    files = analysis_files(analyse(Features(ids, ("v",), points), points, [1] * len(ids)))
+    (tmp_path / name).write_bytes(files[name])
+    code = f"writeLines(ape::read.tree('{name}')$tip.label)"
+    read = subprocess.check_output([program("Rscript"), "-e", code], cwd=tmp_path, text=True)
+    items = table(files, "clusters.tsv")
+    assert sorted(read.splitlines()) == sorted(items[column])
+    for tree, names in (("recommended.nwk", items.id), (name, items[column])):
+        leaves = Phylo.read(StringIO(files[tree].decode()), "newick").get_terminals()
+        assert sorted(leaf.name for leaf in leaves) == sorted(names)
+
+
+def test_a_groups_identity_and_coverage_are_those_that_were_planted(analyse):
+    random = np.random.default_rng(0)
+    first, second = ("".join(random.choice(list("ACDEFGHIKL"), 100)) for _ in range(2))
+    changed = first[:40] + "WC"[first[40] == "W"] + first[41:60] + "W" + first[61:]
+    residues = (first, changed, changed, second, second[:60], "MKV")
+    points = np.array([[0], [1], [1], [9], [10], [30]])
+    analysis = analyse(Sequences(numbered_ids(6), residues), points, [1, 1, 1, 2, 2, 3])
+    clusters = table(analysis_files(analysis), "cluster_summary.tsv").query("headline")
+    np.testing.assert_equal(clusters.identity.tolist(), [98, 100, np.nan])
+    np.testing.assert_equal(clusters.coverage.tolist(), [100, 60, np.nan])
+
+
+def test_groups_of_one_name_are_told_apart(analyse):
+    described = {
+        1: ["Tyrosine kinase", "Tyrosine kinase", "Receptor kinase", "Kinase"] * 2,
+        2: ["Kinase OS=Mus musculus GN=Cdk1 PE=1"] * 3,
+        3: ["Kinase"] * 2,
+        4: ["Kinase"] * 2,
+    }
+    clusters = [number for number, texts in described.items() for _ in texts]
+    descriptions = [text for texts in described.values() for text in texts]
+    sequences = Sequences(numbered_ids(15), ("ACD",) * 15, descriptions=descriptions)
+    files = analysis_files(analyse(sequences, np.array(clusters)[:, None], clusters))
+    assert table(files, "cluster_summary.tsv").query("headline").name.tolist() == [
+        "kinase Tyrosine/Receptor",
+        "Kinase Cdk1",
+        "Kinase like 12",
+        "Kinase like 14",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "gene", "species"),
+    [
+        ("Actin OS=Yeast (strain S288c) OX=559292 GN=ACT1 PE=1", "ACT1", "Yeast (strain S288c)"),
+        ("Actin n=3 Tax=Mus musculus TaxID=10090", "", "Mus musculus"),
+        ("[NiFe] hydrogenase [Escherichia coli]", "", "Escherichia coli"),
+        ("[gene=dnaA] [protein=initiator] [gbkey=CDS]", "dnaA", ""),
+    ],
+)
+def test_genes_and_species_are_read_from_headers(header, gene, species):
+    assert (gene_in(header), species_in(header)) == (gene, species)
 
 
 def test_each_methods_files_can_be_picked_out(histones, files):
@@ -153,7 +221,7 @@ def test_the_heatmap_takes_narrow_tables_with_flat_rows(metric, width):
     features = Features(numbered_ids(4), numbered_ids(width), values)
     tree = hclust(pdist(values), "average")
     strips = [cluster_strip(Partition(tree.ids, tree.cut(2)))]
-    image = clustered_heatmap(features, tree, strips, metric=metric, title="")
+    image = clustered_heatmap(heatmap_of(features, metric), tree, strips, title="")
     assert imread(BytesIO(image)).shape[1] == 1200
 
 

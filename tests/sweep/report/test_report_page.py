@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from html import escape
 
@@ -11,30 +12,9 @@ from dendrolab.core.results import LEVELS, Grouping
 from dendrolab.sweep.report.files import analysis_files
 from support import dendrolab, public_data
 
-expect.set_options(timeout=60_000)
 
-
-@pytest.fixture
-def show(page, tmp_path):
-    """Opens a page; afterwards checks that it gave no error and asked for nothing else."""
-    problems, path = [], tmp_path / "report.html"
-    page.set_default_timeout(120_000)
-    page.on("pageerror", problems.append)
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("dialog", lambda dialog: (problems.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url == path.as_uri() or problems.append(request.url))
-
-    def open_page(content):
-        path.write_bytes(content)
-        page.goto(path.as_uri())
-        return page
-
-    yield open_page
-    assert problems == []
-
-
-def picture(page, canvas):
-    return page.locator(canvas).evaluate("canvas => canvas.toDataURL()")
+def picture(page, view):
+    return re.sub(r"clip\d+", "", page.inner_html(view))
 
 
 def test_the_page_opens_with_the_answer(show, files):
@@ -49,9 +29,9 @@ def test_the_page_opens_with_the_answer(show, files):
     expect(page.locator(".marked")).to_contain_text("average")
 
     before = [picture(page, canvas) for canvas in ("#tree", "#distances", "#map")]
-    expect(page.locator("[data-cluster]:visible")).to_have_count(3)
+    expect(page.locator("[data-cluster]:visible")).to_have_count(4)
     page.get_by_role("button", name="coarse").first.click()
-    expect(page.locator("[data-cluster]:visible")).to_have_count(2)
+    expect(page.locator("[data-cluster]:visible")).to_have_count(3)
     assert not {picture(page, canvas) for canvas in ("#tree", "#distances", "#map")} & set(before)
 
 
@@ -66,7 +46,7 @@ def test_search_and_zoom(show, files):
     page.click("#zoom-all")
     assert picture(page, "#tree") == whole
 
-    page.click("#tree")
+    page.click("#tree", position={"x": 99, "y": 200})
     page.mouse.wheel(0, -100)
     expect(rows).not_to_have_text(everything)
 
@@ -79,14 +59,19 @@ def test_search_and_zoom(show, files):
     expect(page.locator("#found")).to_have_text("0 matches")
 
     page.locator("[data-cluster='2']:visible").click()
-    page.hover("#tree")
-    expect(page.locator("#tip")).to_contain_text("Cluster 2: Histone H2B (20)")
+    page.click("text=Show in the tree")
+    page.hover("#tree", position={"x": 99, "y": 300})
+    expect(page.locator("#tip")).to_contain_text("Cluster 2: Histone H2B (20), medium level")
 
 
 def test_markup_stays_text(show, files, markup):
     page = show(files["report.html"])
     page.fill("#search", "onerror")
     expect(page.locator("#matches")).to_contain_text(markup)
+    page.click("#matches button")
+    expect(page.locator("#panel-title")).to_have_text(markup)
+    page.keyboard.press("Escape")
+    expect(page.locator("#tree")).to_contain_text(markup[:20])
     expect(page.get_by_text(f"A note on {markup}")).to_be_visible()
     expect(page.locator("img:not([src^='data:'])")).to_have_count(0)
 
@@ -97,6 +82,10 @@ def test_the_page_works_in_a_sandbox_like_mlflows(show, files):
     page = show(f'<meta charset="utf-8">{frame}'.encode()).frame_locator("iframe")
     page.locator("#search").fill("p59")
     expect(page.locator("#found")).to_have_text("1 match")
+    expect(page.locator("#files a[href]")).to_have_count(0)
+    page.locator("[data-cluster='3']:visible").click()
+    page.get_by_text("Save FASTA").click()
+    expect(page.locator("#panel-status")).to_contain_text("medium_cluster_3.fasta was copied")
 
 
 @pytest.mark.parametrize(("count", "cluster"), [(2, 1), (20, 0)])
@@ -133,6 +122,10 @@ def test_a_chain_of_50000_items(show, histones):
     page.fill("#search", "43210")
     expect(page.locator("#found")).to_have_text("1 match")
     expect(page.locator("#rows")).not_to_contain_text("Rows 1 to")
+    page.fill("#cut-k", "40000")
+    page.click("#matches button")
+    expect(page.locator("#panel")).to_contain_text("cut into 40,000 groups")
+    expect(page.locator("#panel table").last.locator("tbody tr")).to_have_count(5)
 
 
 @pytest.mark.slow

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dendrolab.core.results import Analysis
-from dendrolab.report.dendrogram import MOST_NAMED_LEAVES
+from dendrolab.report.dendrogram import MOST_NAMED_LEAVES, tree_strips
 from dendrolab.report.layout import Layout, lay_out
 from dendrolab.report.palette import INK
-from dendrolab.report.strips import Strip, cluster_strip, label_strips, runs
+from dendrolab.report.strips import Strip, runs
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +26,7 @@ def draw_answer(axes: "Axes", analysis: Analysis, level: str) -> None:
     tree = analysis.answer.tree
     layout = lay_out(tree)
     partition = analysis.answer.groupings[level].partition
-    strips = [cluster_strip(partition), *label_strips(analysis.dataset.labels, tree.ids)]
+    strips = tree_strips(tree, partition, analysis.dataset.labels)
     top = float(layout.height.max()) or 1.0
     _draw_branches(axes, layout, strips[0])
     _draw_strips(axes, layout, strips, _STRIP_SHARE * top)

@@ -5,15 +5,15 @@ from dendrolab.core.features import Features
 from dendrolab.core.record import Files
 from dendrolab.core.results import Analysis, Fit, Method
 from dendrolab.core.sequences import Sequences
+from dendrolab.io.newick import newick_file
 from dendrolab.report.curves import k_panels, line_grid
-from dendrolab.report.dendrogram import dendrogram, dendrogram_grid
+from dendrolab.report.dendrogram import dendrogram, dendrogram_grid, tree_strips
 from dendrolab.report.silhouette import silhouette_plot
-from dendrolab.report.strips import cluster_strip, label_strips
 from dendrolab.sweep.report.exports import fasta_files, itol_files
 from dendrolab.sweep.report.flags import find_flags
 from dendrolab.sweep.report.gene_content import gene_content
-from dendrolab.sweep.report.heatmap import clustered_heatmap
-from dendrolab.sweep.report.levels import describe_levels, descriptions_of
+from dendrolab.sweep.report.heatmap import clustered_heatmap, heatmap_of
+from dendrolab.sweep.report.levels import Level, answer_strips, describe_levels, descriptions_of
 from dendrolab.sweep.report.page import sweep_page
 from dendrolab.sweep.report.tables import summary_row, table_files
 from dendrolab.sweep.report.wording import method_title
@@ -31,7 +31,7 @@ def fit_files(fit: Fit, labels: Labels) -> Files:
     files = {"silhouette.svg": silhouette_plot(fit.partition, fit.silhouettes, title=title)}
     if fit.tree is not None:
         picture = dendrogram(fit.tree, fit.partition, labels, title=title)
-        files |= {"dendrogram.svg": picture, "tree.nwk": _line(fit.tree.newick())}
+        files |= {"dendrogram.svg": picture, "tree.nwk": newick_file(fit.tree)}
     return files
 
 
@@ -41,32 +41,30 @@ def files_of_method(files: Files, method: Method) -> Files:
     return {name: files[path] for name, path in paths.items() if path in files}
 
 
-def analysis_files(analysis: Analysis) -> Files:
+def analysis_files(analysis: Analysis, threads: int | None = None) -> Files:
     """The tables, trees, figures, exports and `report.html`, by their path in the folder."""
     answer, dataset = analysis.answer, analysis.dataset
     descriptions = descriptions_of(dataset)
-    levels = describe_levels(analysis, descriptions)
+    levels = describe_levels(analysis, descriptions, threads)
     flags = find_flags(analysis, levels, descriptions)
     summary = [summary_row(fit, dataset.labels) for fit in analysis.fits]
 
     files = table_files(analysis, summary, levels, flags)
-    files |= _method_files(analysis) | _answer_files(analysis)
+    files |= _method_files(analysis) | _answer_files(analysis, levels[answer.headline_level])
     if isinstance(dataset.data, Sequences):
         files |= fasta_files(dataset.data, levels[answer.headline_level])
     if content := gene_content(analysis):
         files |= content.files()
-    files |= itol_files(
-        answer.tree.ids,
-        [cluster_strip(level.partition, name) for name, level in levels.items()],
-        label_strips(dataset.labels, answer.tree.ids),
-    )
+    _, labels = answer_strips(analysis)
+    files |= itol_files(answer.tree.ids, [level.strip for level in levels.values()], labels)
     files["report.html"] = sweep_page(
         analysis,
         summary=summary,
         levels=levels,
         flags=flags,
         descriptions=descriptions,
-        heatmap=files.get("plots/heatmap.png"),
+        labels=labels,
+        files=list(files),
     )
     return files
 
@@ -95,23 +93,25 @@ def _method_files(analysis: Analysis) -> Files:
     return files
 
 
-def _answer_files(analysis: Analysis) -> Files:
+def _answer_files(analysis: Analysis, headline: Level) -> Files:
     answer, dataset = analysis.answer, analysis.dataset
     tree, partition, support = answer.tree, answer.headline.partition, answer.node_support
-    title = f"{dataset.name}: the recommended tree"
     files = {
-        "recommended.nwk": _line(tree.newick(support)),
+        "recommended.nwk": newick_file(tree, support),
         "plots/recommended.svg": dendrogram(
-            tree, partition, dataset.labels, title=title, support=support
+            tree,
+            partition,
+            dataset.labels,
+            title=f"{dataset.name}: the recommended tree, {headline.name} level",
+            support=support,
+            names=headline.names,
+            method=f"Method: {method_title(answer.method)}.",
         ),
     }
+    if (plain := newick_file(tree, support, plain=True)) != files["recommended.nwk"]:
+        files["recommended_plain.nwk"] = plain
     if isinstance(dataset.data, Features):
-        strips = [cluster_strip(partition), *label_strips(dataset.labels, tree.ids)]
-        files["plots/heatmap.png"] = clustered_heatmap(
-            dataset.data, tree, strips, metric=answer.method.metric, title=dataset.name
-        )
+        shown = heatmap_of(dataset.data, answer.method.metric)
+        strips = tree_strips(tree, partition, dataset.labels)
+        files["plots/heatmap.png"] = clustered_heatmap(shown, tree, strips, title=dataset.name)
     return files
-
-
-def _line(text: str) -> bytes:
-    return f"{text}\n".encode()

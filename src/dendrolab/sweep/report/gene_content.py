@@ -13,6 +13,7 @@ from dendrolab.core.partition import UNASSIGNED, Partition
 from dendrolab.core.record import Files
 from dendrolab.core.results import Analysis
 from dendrolab.core.tree import Tree
+from dendrolab.io.newick import newick_file
 from dendrolab.io.tables import tsv_rows
 from dendrolab.report.dendrogram import plain_dendrogram
 
@@ -75,7 +76,7 @@ class GeneContent:
         rows += ([family, *counts] for family, counts in body)
         files = {"counts.tsv": tsv_rows(rows)}
         if self.tree and self.picture:
-            files["sources.nwk"] = f"{self.tree.newick()}\n".encode()
+            files["sources.nwk"] = newick_file(self.tree)
             files["plots/sources.svg"] = self.picture
         return files
 

@@ -1,6 +1,7 @@
 """The clustered heatmap of a feature table."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,7 +15,8 @@ from dendrolab.report.layout import Layout, lay_out
 from dendrolab.report.palette import INK
 from dendrolab.report.raster import render_png
 from dendrolab.report.strips import Strip, spread
-from dendrolab.report.svg import shorten
+from dendrolab.report.svg import shorten_all
+from dendrolab.report.words import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,25 +25,39 @@ if TYPE_CHECKING:
 
 MOST_COLUMNS = 500
 _MOST_BANDS, _MOST_NAMES, _LEGEND_COLUMNS = 600, 60, 5
-_COLOUR_LIMIT = 2.5
+COLOUR_LIMIT = 2.5
 
 
-def clustered_heatmap(
-    features: Features, tree: Tree, strips: Sequence[Strip], *, metric: str, title: str
-) -> bytes:
-    """A PNG with the rows in the order of `tree`, whose branches take the first strip's colours.
+@dataclass(frozen=True, eq=False, repr=False)
+class Heatmap:
+    """`scores` has a row per item, and the `columns` in the order of their `tree`."""
 
-    Rows are taken as `metric` sees them. The most variable columns are then shown as z-scores,
-    and clustered by Ward's method.
+    ids: Sequence[str]
+    columns: list[str]
+    scores: Floats
+    tree: Layout | None
+    caption: str
+
+
+def heatmap_of(features: Features, metric: str, most: int = MOST_COLUMNS) -> Heatmap:
+    """The most variable columns, as z-scores clustered by Ward's method.
+
+    Rows are first taken as `metric` sees them.
     """
     values = metric_coordinates(features, metric)[:, : len(features.columns)]
-    chosen = np.sort(np.argsort(-np.var(values, axis=0), kind="stable")[:MOST_COLUMNS])
+    chosen = np.sort(np.argsort(-np.var(values, axis=0), kind="stable")[:most])
     values = _z_scores(values[:, chosen])
-    columns = lay_out(_column_tree(values)) if len(chosen) > 1 else None
-    order = columns.order if columns else [0]
-    caption = f"{len(chosen):,} features"
+    tree = lay_out(_column_tree(values)) if len(chosen) > 1 else None
+    order = tree.order if tree else [0]
+    caption = counted(len(chosen), "feature")
     if len(chosen) < len(features.columns):
         caption = f"The {len(chosen):,} most variable of {len(features.columns):,} features"
+    names = [features.columns[column] for column in chosen[order]]
+    return Heatmap(features.ids, names, values[:, order], tree, caption)
+
+
+def clustered_heatmap(shown: Heatmap, tree: Tree, strips: Sequence[Strip], *, title: str) -> bytes:
+    """A PNG with the rows in the order of `tree`, whose branches take the first strip's colours."""
 
     def draw(figure: "Figure") -> None:
         rows = lay_out(tree)
@@ -51,12 +67,12 @@ def clustered_heatmap(
             height_ratios=[1, 7],
         )
         figure.suptitle(title, fontweight="bold", fontsize=12)
-        _draw_values(figure, axes["values"], axes["scale"], values[rows.order][:, order])
-        _name_cells(axes["values"].yaxis, [features.ids[row] for row in rows.order])
-        _name_cells(axes["values"].xaxis, [features.columns[chosen[column]] for column in order])
-        axes["values"].set(xlabel=caption, ylabel=f"{len(tree):,} items")
+        _draw_values(figure, axes["values"], axes["scale"], shown.scores[rows.order])
+        _name_cells(axes["values"].yaxis, [shown.ids[row] for row in rows.order])
+        _name_cells(axes["values"].xaxis, shown.columns)
+        axes["values"].set(xlabel=shown.caption, ylabel=f"{len(tree):,} items")
         _draw_strips(figure, axes["strips"], strips, rows.order)
-        _draw_trees(axes["rows"], rows, strips[0], axes["columns"], columns)
+        _draw_trees(axes["rows"], rows, strips[0], axes["columns"], shown.tree)
 
     legend_rows = sum(len(strip.legend()) for strip in strips) / _LEGEND_COLUMNS
     return render_png(draw, size=(10, 8.5 + 0.15 * legend_rows))
@@ -81,8 +97,8 @@ def _draw_values(figure: "Figure", axes: "Axes", corner: "Axes", values: Floats)
     image = axes.imshow(
         np.array([band.mean(axis=0) for band in bands]),
         cmap="RdBu_r",
-        vmin=-_COLOUR_LIMIT,
-        vmax=_COLOUR_LIMIT,
+        vmin=-COLOUR_LIMIT,
+        vmax=COLOUR_LIMIT,
         aspect="auto",
         interpolation="nearest",
         extent=(0, values.shape[1], len(values), 0),
@@ -97,8 +113,9 @@ def _draw_values(figure: "Figure", axes: "Axes", corner: "Axes", values: Floats)
 
 
 def _name_cells(axis: "Axis", names: Sequence[str]) -> None:
-    shown = names if len(names) <= _MOST_NAMES else []
-    axis.set_ticks(np.arange(len(shown)) + 0.5, [shorten(name, 24) for name in shown])
+    """Every cell or, where there is no room, cells at even steps."""
+    places = spread(len(names), _MOST_NAMES)
+    axis.set_ticks(places + 0.5, shorten_all([names[place] for place in places], 24))
 
 
 def _draw_strips(figure: "Figure", axes: "Axes", strips: Sequence[Strip], order: Ints) -> None:
@@ -109,14 +126,15 @@ def _draw_strips(figure: "Figure", axes: "Axes", strips: Sequence[Strip], order:
     image = np.stack([to_rgba_array(strip.colours)[strip.codes[shown]] for strip in strips], axis=1)
     axes.imshow(image, aspect="auto", interpolation="nearest")
     axes.vlines(np.arange(1, len(strips)) - 0.5, -0.5, len(shown) - 0.5, color="white")
-    axes.set_xticks(range(len(strips)), [shorten(strip.name, 16) for strip in strips], rotation=90)
+    headings = shorten_all([strip.name for strip in strips], 16)
+    axes.set_xticks(range(len(strips)), headings, rotation=90)
     axes.set_yticks([])
     axes.set_frame_on(False)
-    keys = [
-        Patch(color=colour, label=f"{shorten(strip.name, 12)}: {shorten(name, 18)}".lstrip("_"))
-        for strip in strips
-        for name, colour in strip.legend()
-    ]
+    keys = []
+    for strip, heading in zip(strips, headings, strict=True):
+        names, colours = zip(*strip.legend(), strict=True)
+        for name, colour in zip(shorten_all(names, 18), colours, strict=True):
+            keys.append(Patch(color=colour, label=f"{heading}: {name}".lstrip("_")))
     figure.legend(handles=keys, loc="outside lower center", ncols=_LEGEND_COLUMNS, fontsize=7)
 
 

@@ -8,11 +8,12 @@ import numpy as np
 from dendrolab.core.results import Analysis, Fit
 from dendrolab.report.curves import k_panels, line_grid
 from dendrolab.report.page import render_page
-from dendrolab.report.strips import label_strips
+from dendrolab.report.strips import Strip
 from dendrolab.sweep.report.flags import Flag
 from dendrolab.sweep.report.gene_content import gene_content
 from dendrolab.sweep.report.levels import Level
 from dendrolab.sweep.report.page_data import page_data
+from dendrolab.sweep.report.provenance import linked_files, methods_paragraph
 from dendrolab.sweep.report.tables import Row
 from dendrolab.sweep.report.wording import method_title, noun_of, open_with
 
@@ -27,11 +28,11 @@ def sweep_page(
     levels: Mapping[str, Level],
     flags: Sequence[Flag],
     descriptions: Sequence[str],
-    heatmap: bytes | None,
+    labels: Sequence[Strip],
+    files: Sequence[str],
 ) -> bytes:
     answer, dataset = analysis.answer, analysis.dataset
     headline = levels[answer.headline_level]
-    strips = label_strips(dataset.labels, answer.tree.ids)
     methods = [fit.method for fit in analysis.fits]
     recommended = methods.index(answer.method) if answer.method in methods else None
     percentages = np.rint(100 * analysis.agreement).astype(int).tolist()
@@ -47,10 +48,11 @@ def sweep_page(
         levels=list(levels.values()),
         headline=headline,
         description_of=dict(zip(answer.tree.ids, descriptions, strict=True)),
-        label_strips=strips,
+        label_strips=labels,
         label_scores=_label_scores(analysis, levels),
-        heatmap=heatmap,
         gene_content=gene_content(analysis),
+        methods_text=methods_paragraph(analysis, levels),
+        files=linked_files(files, answer.headline_level),
         method=answer.method,
         curves=_curves(analysis.fits[recommended or 0]),
         methods=[_method_row(number, row) for number, row in enumerate(summary, 1)],
@@ -58,7 +60,7 @@ def sweep_page(
         agreement=list(zip(map(method_title, methods), percentages, strict=True)),
         remarks=_remarks(analysis),
         most_rows=MOST_ROWS,
-        data=page_data(analysis, levels.values(), strips, descriptions),
+        data=page_data(analysis, list(levels.values()), labels, descriptions),
     )
 
 

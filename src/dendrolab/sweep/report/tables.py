@@ -8,9 +8,11 @@ import numpy as np
 from dendrolab.core.dataset import Labels
 from dendrolab.core.record import Files
 from dendrolab.core.results import LEVELS, Analysis, Fit
+from dendrolab.core.sequences import Sequences
+from dendrolab.io.newick import tip_names
 from dendrolab.io.tables import tsv, tsv_rows
 from dendrolab.sweep.report.flags import Flag
-from dendrolab.sweep.report.levels import Level
+from dendrolab.sweep.report.levels import Level, headers_of
 from dendrolab.validate.agreement import agreement_with_labels
 
 Row = dict[str, object]
@@ -46,38 +48,42 @@ def table_files(
     flagged = ([flag.kind, *map(row.get, _FLAG_COLUMNS)] for flag in flags for row in flag.rows)
     return {
         "summary.tsv": tsv(summary),
-        "clusters.tsv": tsv_rows(item_rows(levels, headline, analysis.dataset.sources)),
-        "cluster_summary.tsv": tsv_rows(cluster_rows(levels, headline, analysis.dataset.labels)),
+        "clusters.tsv": tsv_rows(item_rows(analysis, levels)),
+        "cluster_summary.tsv": tsv_rows(cluster_rows(analysis, levels)),
         "levels.tsv": tsv(level_row(level, headline) for level in levels.values()),
         "agreement.tsv": tsv_rows([["method", *names], *([name, *row] for name, row in agreement)]),
         "flags.tsv": tsv_rows([["flag", *_FLAG_COLUMNS], *flagged]),
     }
 
 
-def item_rows(
-    levels: Mapping[str, Level], headline: Level, sources: Mapping[str, str] | None = None
-) -> list[Sequence[object]]:
-    pooled = {"source": [sources[name] for name in headline.partition.ids]} if sources else {}
-    rows = zip(
-        headline.partition.ids,
-        *(level.partition.clusters.tolist() for level in (headline, *(levels[n] for n in LEVELS))),
-        [round(share, 4) for share in headline.grouping.item_support.tolist()],
-        *pooled.values(),
-        strict=True,
-    )
-    return [["id", "cluster", *LEVELS, "support", *pooled], *sorted(rows)]
+def item_rows(analysis: Analysis, levels: Mapping[str, Level]) -> list[Sequence[object]]:
+    headline, data = levels[analysis.answer.headline_level], analysis.dataset.data
+    columns: dict[str, Sequence[object]] = {
+        "id": data.ids,
+        "cluster": headline.partition.clusters.tolist(),
+        **{name: levels[name].partition.clusters.tolist() for name in LEVELS},
+        "support": [round(share, 4) for share in headline.grouping.item_support.tolist()],
+    }
+    if sources := analysis.dataset.sources:
+        columns["source"] = [sources[name] for name in data.ids]
+    if isinstance(data, Sequences):
+        columns["length"] = list(map(len, data.residues))
+        if data.descriptions:
+            columns["description"] = headers_of(analysis.dataset)
+    if (tips := tip_names(analysis.answer.tree)) != list(data.ids):
+        columns["tip"] = tips
+    return [list(columns), *sorted(zip(*columns.values(), strict=True))]
 
 
-def cluster_rows(
-    levels: Mapping[str, Level], headline: Level, labels: Labels
-) -> Iterable[list[object]]:
+def cluster_rows(analysis: Analysis, levels: Mapping[str, Level]) -> Iterable[list[object]]:
     columns = ["level", "headline", "cluster", "size", "support", "diameter", "representative"]
-    yield [*columns, "words", *(f"label.{column}" for column in labels)]
+    added = ["name", *["identity", "coverage"] * isinstance(analysis.dataset.data, Sequences)]
+    yield [*columns, "words", *(f"label.{column}" for column in analysis.dataset.labels), *added]
     for level in levels.values():
         for cluster in level.clusters:
             yield [
                 level.name,
-                level is headline,
+                level.name == analysis.answer.headline_level,
                 cluster.number,
                 cluster.size,
                 round(cluster.support, 4),
@@ -85,6 +91,7 @@ def cluster_rows(
                 cluster.representative,
                 cluster.words,
                 *cluster.labels.values(),
+                *(getattr(cluster, column) for column in added),
             ]
 
 

@@ -17,6 +17,25 @@ _EMPTY_WORD = re.compile(
 _MOST_WORDS = 5
 _LISTED_SHARE, _RIVAL_SHARE = 0.2, 0.25
 NAMING_SHARE = 2 / 3
+_SPECIES = re.compile(r"\b(?:OS|Tax)=(.+?)(?=\s\w+=|$)|\[organism=([^\]]+)|\s\[([^\[\]=]+)\]$")
+_GENE = re.compile(r"\bGN=(.+?)(?=\s\w+=|$)|\[gene=([^\]]+)")
+
+Words = dict[str, str]
+"""Each telling word in lower case, with its spelling, in order of appearance."""
+
+
+def species_in(description: str) -> str:
+    """From UniProt's, UniRef's or NCBI's fields; empty if there is none."""
+    return _field(_SPECIES, description)
+
+
+def gene_in(description: str) -> str:
+    return _field(_GENE, description)
+
+
+def _field(pattern: re.Pattern[str], description: str) -> str:
+    found = pattern.search(" " + description[:1000])
+    return "".join(found.groups("")) if found else ""
 
 
 def plain_description(description: str) -> str:
@@ -28,20 +47,20 @@ class Vocabulary:
     """The words of each item's description or, if there are none, the parts of its identifier."""
 
     def __init__(self, ids: Sequence[str], descriptions: Sequence[str]) -> None:
-        split = cache(_words)
-        self._items = [split(text) for text in (descriptions if any(descriptions) else ids)]
+        split = cache(words_in)
+        self.items = [split(text) for text in (descriptions if any(descriptions) else ids)]
         self.is_described = any(descriptions)
         if not self.is_described:
             # A part that one identifier has, or nearly all have (such as WP), tells nothing.
-            counts = Counter(chain.from_iterable(self._items))
+            counts = Counter(chain.from_iterable(self.items))
             telling = {word for word, count in counts.items() if 1 < count <= 0.8 * len(ids)}
-            self._items = [
-                {word: item[word] for word in item if word in telling} for item in self._items
+            self.items = [
+                {word: item[word] for word in item if word in telling} for item in self.items
             ]
 
     def describe(self, members: Sequence[int]) -> tuple[str, str]:
         """A name from the words that most members share, and the commonest words with shares."""
-        items = [self._items[member] for member in members]
+        items = [self.items[member] for member in members]
         counts = Counter(chain.from_iterable(items))
         least = max(_LISTED_SHARE * len(items), min(2, len(items)))
         common = {word: count for word, count in counts.most_common(_MOST_WORDS) if count >= least}
@@ -65,7 +84,6 @@ class Vocabulary:
         return name, ", ".join(shares)
 
 
-def _words(text: str) -> dict[str, str]:
-    """Each telling word in lower case, with its spelling, in order of appearance."""
+def words_in(text: str) -> Words:
     spelt = {word.lower(): word for word in _WORD.findall(text)}
     return {word: spelt[word] for word in spelt if not _EMPTY_WORD.fullmatch(word)}

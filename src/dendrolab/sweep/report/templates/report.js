@@ -2,7 +2,7 @@
 const element = (id) => document.getElementById(id);
 const data = JSON.parse(element("data").textContent);
 const count = data.ids.length;
-const { ink: INK, muted: MUTED, rule: RULE } = data.colours;
+const { ink: INK, muted: MUTED, rule: RULE, none: NEUTRAL, pale: PALE } = data.colours;
 const HIGHLIGHT = "#ffec8a";
 const CURRENT_MATCH = "#ffc94d";
 const MOST_LISTED = 6;
@@ -13,57 +13,116 @@ const state = {
   current: -1,
   first: 0,
   end: count,
+  cursor: null,
 };
-const views = [];
-const redraw = () => views.forEach((draw) => draw());
 
 const number = (value) => value.toLocaleString("en", { maximumSignificantDigits: 6 });
+const counted = (size, noun) => `${number(size)} ${noun}${size === 1 ? "" : "s"}`;
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const colourOf = (strip, item) => strip.colours[strip.codes[item]];
 const classOf = (strip, item) => strip.classes[strip.codes[item]];
-const nameOf = (item) => `${data.ids[item]}  ${data.descriptions[item] ?? ""}`.trim();
+const shortId = (item) => data.short[item] ?? data.ids[item];
+const nameOf = (item) => `${data.ids[item]}  ${aboutItem(item)}`.trim();
 
-// A cleared context in CSS pixels that is sharp on any screen.
-function prepare(canvas) {
-  const { clientWidth: width, clientHeight: height } = canvas;
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = "12px system-ui, Helvetica, Arial, sans-serif";
-  pen.textBaseline = "middle";
-  return { pen, width, height };
+function aboutItem(item) {
+  const origin = [data.genes[item], data.species[item]].filter(Boolean).join(", ");
+  return [data.descriptions[item], origin && `(${origin})`].filter(Boolean).join(" ");
 }
 
-function write(pen, text, x, y, { colour = INK, align = "left", upright = false } = {}) {
-  pen.save();
-  pen.translate(x, y);
-  if (upright) pen.rotate(-Math.PI / 2);
-  pen.fillStyle = colour;
-  pen.textAlign = align;
-  pen.fillText(text, 0, 0);
-  pen.restore();
+// An element with these properties. Children that are strings stay text.
+function make(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
 }
+
+const action = (text, onclick, className = "") => make("button", { onclick, className }, text);
+
+// The items of each class of a strip, by code.
+function membersOf(strip) {
+  if (!strip.members) {
+    strip.members = strip.classes.map(() => []);
+    strip.codes.forEach((code, item) => strip.members[code].push(item));
+  }
+  return strip.members;
+}
+
+function groupName(level, code) {
+  if (!code) return "In no group";
+  return `Cluster ${level.classes[code]}${level.names[code] ? `: ${level.names[code]}` : ""}`;
+}
+
+const captionOf = (level, code) => `${groupName(level, code)} (${number(membersOf(level)[code].length)})`;
+const levelName = (level) => level.title ?? `${level.name} level`;
 
 function details(item) {
   const { level } = state;
-  const lines = [nameOf(item), level.captions[level.codes[item]]];
-  if (level.support[item] !== null) lines.push(`support: ${level.support[item]}`);
+  const lines = [nameOf(item), `${captionOf(level, level.codes[item])}, ${levelName(level)}`];
+  if (level.support[item] != null) lines.push(`support: ${level.support[item].toFixed(2)}`);
   for (const strip of data.labels) lines.push(`${strip.name}: ${classOf(strip, item)}`);
   return lines.join("\n");
 }
 
+function pointIn(view, event) {
+  const { left, top } = view.getBoundingClientRect();
+  return [event.clientX - left, event.clientY - top];
+}
+
 // Shows `textAt(x, y)`, if there is any, beside the pointer.
-function explain(canvas, textAt) {
+function explain(view, textAt) {
   const tip = element("tip");
-  canvas.addEventListener("pointermove", (event) => {
-    tip.textContent = event.buttons ? "" : textAt(event.offsetX, event.offsetY);
+  const show = (event) => {
+    tip.textContent = event.buttons ? "" : textAt(...pointIn(view, event));
     tip.hidden = !tip.textContent;
     tip.style.left = tip.style.top = 0;
     tip.style.top = `${Math.min(event.clientY + 14, innerHeight - tip.offsetHeight)}px`;
-    tip.style.left = `${Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20)}px`;
+    tip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 20))}px`;
+  };
+  view.addEventListener("pointermove", show);
+  view.addEventListener("click", show);
+  view.addEventListener("pointerleave", () => (tip.hidden = true));
+}
+
+// Zooming and moving by mouse, touch and keyboard. `open` gets a click that was no drag.
+function navigable(view, { zoom, move, open }) {
+  let last = null;
+  let travelled = 0;
+  view.addEventListener("dblclick", (event) => zoom(0.25, pointIn(view, event)));
+  // Until the view is clicked, the wheel scrolls the page as usual.
+  view.addEventListener("wheel", (event) => {
+    if (!event.ctrlKey && document.activeElement !== view) return;
+    event.preventDefault();
+    zoom(Math.exp(clamp(event.deltaY, -100, 100) / 250), pointIn(view, event));
   });
-  canvas.addEventListener("pointerleave", () => (tip.hidden = true));
+  view.addEventListener("pointerleave", () => view.blur());
+  view.addEventListener("pointerdown", (event) => {
+    view.setPointerCapture(event.pointerId);
+    [last, travelled] = [event, 0];
+  });
+  view.addEventListener("pointermove", (event) => {
+    if (!event.buttons || event.pointerId !== last?.pointerId) return;
+    const [across, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
+    travelled += Math.hypot(across, down);
+    last = event;
+    move(across, down);
+  });
+  view.addEventListener("click", (event) => travelled < 5 && open(...pointIn(view, event)));
+  view.addEventListener("keydown", (event) => {
+    const factor = { "+": 0.5, "=": 0.5, "-": 2 }[event.key];
+    if (factor && !event.ctrlKey && !event.metaKey) zoom(factor);
+  });
+}
+
+// The stretch from `first` to `end`, moved to lie within `total` and made at least `least` long.
+function fitted(first, end, least, total) {
+  const length = clamp(end - first, Math.min(least, total), total);
+  const start = clamp((first + end - length) / 2, 0, total - length);
+  return [start, start + length];
+}
+
+function zoomed(first, end, factor, centre, least) {
+  const scale = Math.max(factor, Math.min(1, least / (end - first)));
+  return [centre - (centre - first) * scale, centre + (end - centre) * scale];
 }
 
 const searchable = data.ids.map((_, item) => {
@@ -81,15 +140,15 @@ function search(text) {
   element("matches").replaceChildren(...state.matches.slice(0, MOST_LISTED).map(matchEntry));
   if (found === 1) showMatch(0);
   else showRows(0, count);
-  redraw();
+  redraw("map");
 }
 
 function matchEntry(item, index) {
-  const entry = document.createElement("li");
-  const button = entry.appendChild(document.createElement("button"));
-  button.textContent = nameOf(item);
-  button.addEventListener("click", () => showMatch(index));
-  return entry;
+  const onclick = () => {
+    showMatch(index);
+    openItem(item);
+  };
+  return make("li", {}, action(nameOf(item), onclick, "link"));
 }
 
 function showMatch(index) {
@@ -97,21 +156,15 @@ function showMatch(index) {
   showItem(state.matches[state.current]);
 }
 
-function chooseLevel(name) {
-  state.level = data.levels.find((level) => level.name === name);
+function chooseLevel(level) {
+  state.level = level;
   for (const button of document.querySelectorAll("button[data-level]")) {
-    button.setAttribute("aria-pressed", button.dataset.level === name);
+    button.setAttribute("aria-pressed", button.dataset.level === level.name);
   }
   for (const table of document.querySelectorAll("div[data-level]")) {
-    table.hidden = table.dataset.level !== name;
+    table.hidden = table.dataset.level !== level.name;
   }
   redraw();
-}
-
-function showCluster(cluster) {
-  const code = state.level.classes.indexOf(cluster);
-  showRows(state.level.codes.indexOf(code), state.level.codes.lastIndexOf(code) + 1);
-  element("tree").scrollIntoView({ block: "center" });
 }
 
 element("search").addEventListener("input", (event) => search(event.target.value));
@@ -120,9 +173,13 @@ element("search").addEventListener("keydown", (event) => {
 });
 document.addEventListener("click", (event) => {
   const { level } = event.target.closest("button")?.dataset ?? {};
-  const { cluster } = event.target.closest("tr")?.dataset ?? {};
-  if (level) chooseLevel(level);
-  if (cluster) showCluster(cluster);
+  const { cluster } = event.target.closest("[data-cluster]")?.dataset ?? {};
+  if (level) chooseLevel(data.levels.find(({ name }) => name === level));
+  if (cluster) {
+    const code = state.level.classes.indexOf(cluster);
+    showGroup(state.level, code);
+    openGroup(state.level, code);
+  }
 });
-addEventListener("resize", redraw);
-addEventListener("DOMContentLoaded", redraw);
+addEventListener("resize", () => redraw());
+addEventListener("DOMContentLoaded", () => redraw());

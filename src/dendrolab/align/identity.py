@@ -1,0 +1,140 @@
+"""Percent identity and coverage, which need the alignment itself and not only its score."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil, log
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from dendrolab.align.scoring import COMPLEMENT, local_scheme
+from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.sequences import Sequences
+from dendrolab.parallel import kernel, parallel_map
+
+EXACT_CELLS = 2**20
+"""A larger pair is aligned within a band around the words that it shares."""
+
+_MOST_CELLS, _MARGIN, _PAIRS_PER_JOB = 2**28, 128, 64
+# What a cell's best path came from, and whether each of its gaps was open already.
+_START, _PAIR, _DOWN, _ACROSS, _DOWN_OPEN, _ACROSS_OPEN = 0, 1, 2, 3, 4, 8
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Overlaps:
+    """Counts from each pair's best local alignment; NaN for a pair too long to align."""
+
+    matches: Floats
+    columns: Floats
+    spans: Floats
+    lengths: Ints
+
+    @property
+    def identity(self) -> Floats:
+        """Identical residues over the alignment's columns, as BLAST gives it."""
+        return self.matches / np.maximum(self.columns, 1)
+
+    @property
+    def identity_of_shorter(self) -> Floats:
+        """Identical residues over the shorter sequence's length, as CD-HIT gives it."""
+        shares: Floats = self.matches / self.lengths.min(axis=1)
+        return shares
+
+    @property
+    def coverage(self) -> Floats:
+        """The share of a sequence that the alignment spans, whichever is less."""
+        shares: Floats = (self.spans / self.lengths).min(axis=1)
+        return shares
+
+
+class PairAligner:
+    """Aligns chosen pairs of one set of sequences, scored as in `score_all`."""
+
+    def __init__(self, sequences: Sequences) -> None:
+        self._scheme = local_scheme(sequences.alphabet)
+        self._encoded = self._scheme.letters.encode(sequences.residues, sequences.ids)
+        self._lengths = self._encoded.lengths
+
+    def overlaps(self, pairs: Sequence[tuple[int, int]], threads: int | None = None) -> Overlaps:
+        jobs = [pairs[at : at + _PAIRS_PER_JOB] for at in range(0, len(pairs), _PAIRS_PER_JOB)]
+        if len(jobs) > 1:
+            done = parallel_map(self._align_each, jobs, threads=threads)
+        else:
+            done = [self._align_each(pairs)]
+        counts = np.vstack(done)
+        lengths = self._lengths[np.array(pairs, dtype=np.int64).reshape(-1, 2)]
+        return Overlaps(counts[:, 1], counts[:, 2], counts[:, 3:], lengths)
+
+    def _align_each(self, pairs: Sequence[tuple[int, int]]) -> Floats:
+        return np.array([self._align(*pair) for pair in pairs], dtype=np.float64).reshape(-1, 5)
+
+    def _align(self, first: int, second: int) -> Sequence[float]:
+        codes, starts = self._encoded
+        one, other = (codes[starts[item] : starts[item + 1]] for item in (first, second))
+        strands = [one, COMPLEMENT[one[::-1]]] if self._scheme.both_strands else [one]
+        low, high = -len(one), len(other)
+        if len(one) * len(other) > EXACT_CELLS:
+            letters = 4 if self._scheme.both_strands else 20
+            seeded = [(_shared_diagonals(strand, other, letters), strand) for strand in strands]
+            diagonals, strand = max(seeded, key=lambda entry: len(entry[0]))
+            if len(diagonals):
+                strands = [strand]
+                low, high = int(diagonals.min()) - _MARGIN, int(diagonals.max()) + _MARGIN
+        if len(one) * min(high - low + 1, len(other)) > _MOST_CELLS:
+            return [np.nan] * 5
+        matrix, gaps = self._scheme.matrix, self._scheme.gaps
+        assert gaps
+        return max(_trace(strand, other, matrix, *gaps, low, high) for strand in strands)
+
+
+def _shared_diagonals(one: Ints, other: Ints, letters: int) -> Ints:
+    """The diagonals of shared words, where three in a row that do not overlap bear one out."""
+    size = min(len(one), len(other), ceil(log(16 * max(len(one), len(other)), letters)))
+    weights = letters ** np.arange(size)
+    words = [sliding_window_view(codes, size) @ weights for codes in (one, other)]
+    _, here, there = np.intersect1d(words[0], words[1], return_indices=True)
+    order = np.argsort(here)
+    apart = order[np.diff(here[order] // (2 * size), prepend=-1) > 0]
+    diagonals = there[apart] - here[apart]
+    is_level = np.diff(diagonals) == 0
+    confirmed: Ints = diagonals[2:][is_level[1:] & is_level[:-1]]
+    return confirmed
+
+
+@kernel
+def _trace(
+    one: Ints, other: Ints, matrix: Ints, first: int, further: int, low: int, high: int
+) -> tuple[int, int, int, int, int]:
+    """Score, matches, columns and both spans, on the diagonals from `low` to `high`."""
+    ways = np.empty((len(one), min(high - low + 1, len(other))), dtype=np.uint8)
+    above, down = np.zeros(len(other) + 1, np.int64), np.zeros(len(other) + 1, np.int64)
+    best = last_row = last_column = 0
+    for row in range(max(0, -high), min(len(one), len(other) - low)):
+        start, end = max(0, row + low), min(len(other), row + high + 1)
+        scores, way, letters = matrix[one[row]], ways[row], other[start:end]
+        tops, downs = above[start + 1 : end + 1], down[start + 1 : end + 1]
+        corner, left, across = above[start], 0, 0
+        for at in range(end - start):
+            paired, corner = corner + scores[letters[at]], tops[at]
+            opened = _DOWN_OPEN * (downs[at] - further > corner - first)
+            opened += _ACROSS_OPEN * (across - further > left - first)
+            downs[at] = falling = max(downs[at] - further, corner - first)
+            across = max(across - further, left - first)
+            tops[at] = left = max(max(paired, falling, 0), across)
+            gapped = (left != paired) * (1 + (left != falling))
+            way[at] = opened + (left > 0) * (_PAIR + gapped)
+            if left > best:
+                best, last_row, last_column = left, row + 1, start + at + 1
+
+    row, column, matches, columns, gap = last_row, last_column, 0, 0, 0
+    while row and column and low <= column - row <= high:
+        came = ways[row - 1, column - 1 - max(0, row - 1 + low)]
+        step = gap or came & 3
+        if step == _START:
+            break
+        matches += step == _PAIR and one[row - 1] == other[column - 1]
+        columns += 1
+        row -= step != _ACROSS
+        column -= step != _DOWN
+        gap = step * (step != _PAIR and came & (_DOWN_OPEN if step == _DOWN else _ACROSS_OPEN) > 0)
+    return best, matches, columns, last_row - row, last_column - column
