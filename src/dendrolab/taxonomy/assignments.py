@@ -5,8 +5,11 @@ from typing import NamedTuple
 
 from dendrolab.taxonomy.calls import is_named
 from dendrolab.taxonomy.classifier import Classifier
-from dendrolab.taxonomy.readers.lineages import RANK_LETTERS
+from dendrolab.taxonomy.readers.lineages import RANK_LABELS
 from dendrolab.taxonomy.reference import Lineage
+
+TABLE = "classified.tsv"
+QUERIES_IN_MEMORY = 20_000
 
 _STRANDS = {1: "+", -1: "-", 0: ""}
 
@@ -50,7 +53,7 @@ def table_row(identifier: str, assignment: Assignment) -> list[object]:
 
 
 def tabbed_row(header: str, assignment: Assignment, ranks: Sequence[str]) -> list[object]:
-    labels = [RANK_LETTERS.get(rank, rank) for rank in ranks]
+    labels = [RANK_LABELS[rank] for rank in ranks]
     proposed = zip(labels, assignment.proposed, assignment.confidence, strict=True)
     given = zip(labels, assignment.names, strict=True)
     return [

@@ -1,9 +1,7 @@
 """Sequences whose taxonomy is known."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -13,20 +11,7 @@ from dendrolab.core.arrays import Ints, Mask
 Lineage = tuple[str, ...]
 """A name for each rank, from the top; empty where the record has no taxon of that rank."""
 
-_PLACEHOLDER = re.compile(
-    r"(?:^|[\W_])(?:incertae[ _]sedis|unidentified|unclassified|unassigned|uncultured|unknown"
-    r"|metagenome)(?:$|[\W_])|(?:^|[ _])spp?\.?$",
-    re.IGNORECASE,
-)
-
-
-@lru_cache(maxsize=2**16)
-def taxon_name(label: str) -> str:
-    """The label, or nothing if it is a placeholder such as `Fusarium_sp`.
-
-    `Tuber_sp_19` stays: it tells one undescribed species from the others.
-    """
-    return "" if _PLACEHOLDER.search(label) else label
+BROAD_RANKS = ("domain", "kingdom", "supergroup", "division", "phylum")
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,17 +11,19 @@ from dendrolab.core.limits import MAX_SEQUENCES
 from dendrolab.errors import InputError, TooLargeError
 from dendrolab.io.fasta import Entry, split_header
 from dendrolab.io.text import FilePath, excerpt, note_line
-from dendrolab.taxonomy.readers.lineages import (
-    RANKS,
-    has_rank_labels,
-    lineage_in_header,
-    parse_lineage,
-)
+from dendrolab.taxonomy.readers.lineages import RANKS, Written, labelled_names, lineage_in_header
 from dendrolab.taxonomy.readers.markers import Markers, origin_of, read_markers
-from dendrolab.taxonomy.reference import Reference, taxon_name
+from dendrolab.taxonomy.readers.placeholders import without_placeholders
+from dendrolab.taxonomy.readers.ranks import UnlabelledRanks
+from dendrolab.taxonomy.reference import Reference
 
 LineageTable = FilePath | Mapping[Any, Any]
 """QIIME's or mothur's table, or lineages by identifier."""
+
+_NO_LINEAGE = (
+    "its header has no lineage in a known form; "
+    "if the lineages are in a table, give it with --taxonomy"
+)
 
 
 @dataclass(frozen=True)
@@ -53,61 +55,61 @@ class ReferenceSource:
         return sum(path.is_file() for path in self.paths) == 1 + (self.taxonomy is not None)
 
 
-def read_reference(files: ReferenceSource) -> Reference:
-    """Read the SINTAX, UNITE, QIIME or RDP form. Raises `InputError` naming a faulty record."""
-    table = None if files.taxonomy is None else _read_lineage_table(files.taxonomy)
-    parsed: dict[str, dict[str, str]] = {}
-    texts, residues = [], []
-    for entry in read_markers(files.records):
-        text = lineage_in_header(entry.header) if table is None else table.get(_name(entry), "")
-        try:
-            if text not in parsed:
-                parsed[text] = _parse(text, files, like=next(iter(parsed), text))
-            if not entry.sequence:
-                raise ValueError("it has no sequence")
-        except ValueError as problem:
-            where = f"{origin_of(files.records)}, line {entry.line}"
-            raise InputError(f"{where}, record {excerpt(_name(entry), 80)}: {problem}") from None
-        texts.append(text)
+def read_reference(source: ReferenceSource) -> Reference:
+    """Read any form that `lineages` lists. Raises `InputError` naming a faulty record."""
+    origin = origin_of(source.records)
+    table = {} if source.taxonomy is None else _read_lineage_table(source.taxonomy)
+    rank_of_path = _silva_ranks(table)
+    in_headers = source.taxonomy is None or bool(rank_of_path)
+    first_with: dict[Written, Entry] = {}
+    written, residues = [], []
+    for entry in read_markers(source.records):
+        lineage = (
+            lineage_in_header(entry.header) if in_headers else Written(table.get(_name(entry), ""))
+        )
+        if not lineage.text:
+            listed = f"it has no lineage in {origin_of(source.taxonomy)}"
+            raise _fault(origin, entry, _NO_LINEAGE if in_headers else listed)
+        if not entry.sequence:
+            raise _fault(origin, entry, "it has no sequence")
+        first_with.setdefault(lineage, entry)
+        written.append(lineage)
         residues.append(entry.sequence)
-        if len(texts) > MAX_SEQUENCES:
-            raise TooLargeError(
-                f"{origin_of(files.records)}: more than {MAX_SEQUENCES:,} reference records"
-            )
+        if len(written) > MAX_SEQUENCES:
+            raise TooLargeError(f"{origin}: more than {MAX_SEQUENCES:,} reference records")
+
+    bare = [lineage for lineage in first_with if not lineage.has_labels]
+    unlabelled = UnlabelledRanks(bare, source.rank_list, rank_of_path)
+    parsed = {}
+    for lineage, entry in first_with.items():
+        try:
+            parsed[lineage] = (labelled_names if lineage.has_labels else unlabelled.names)(lineage)
+        except ValueError as problem:
+            raise _fault(origin, entry, str(problem)) from None
     used = set().union(*parsed.values())
     ranks = tuple(rank for rank in RANKS if rank in used)
     if not ranks:
-        raise InputError(
-            f"{origin_of(files.records)}: no lineage has any of the ranks {', '.join(RANKS)}"
-        )
+        raise InputError(f"{origin}: no lineage has any of the ranks {', '.join(RANKS)}")
     lineages = {
-        text: tuple([taxon_name(names.get(rank, "")) for rank in ranks])
-        for text, names in parsed.items()
+        lineage: without_placeholders([names.get(rank, "") for rank in ranks])
+        for lineage, names in parsed.items()
     }
-    return Reference(ranks, tuple(lineages[text] for text in texts), tuple(residues))
+    return Reference(ranks, tuple(lineages[lineage] for lineage in written), tuple(residues))
 
 
 def _name(entry: Entry) -> str:
     return split_header(entry.header)[0].partition(";tax=")[0]
 
 
-def _parse(text: str, files: ReferenceSource, *, like: str) -> dict[str, str]:
-    if not text and files.taxonomy is not None:
-        raise ValueError(f"it has no lineage in {origin_of(files.taxonomy)}")
-    if not text:
-        raise ValueError(
-            "its header has no lineage in SINTAX, UNITE or RDP form; "
-            "if the lineages are in a table, give it with --taxonomy"
-        )
-    names = parse_lineage(text, files.rank_list)
-    # Without labels, a lineage of another depth may have gained or lost a rank anywhere.
-    if not (files.ranks or has_rank_labels(text)) and _depth(text) != _depth(like):
-        raise ValueError("its lineage is not as deep as the first; list the ranks with --ranks")
-    return names
+def _fault(origin: str, entry: Entry, problem: str) -> InputError:
+    return InputError(f"{origin}, line {entry.line}, record {excerpt(_name(entry), 80)}: {problem}")
 
 
-def _depth(text: str) -> int:
-    return text.rstrip("; ").count(";")
+def _silva_ranks(table: dict[str, str]) -> dict[tuple[str, ...], str]:
+    """The rank of each path, if the table is SILVA's list of them and not one of lineages."""
+    if not all(key.endswith(";") for key in table):
+        return {}
+    return {tuple(key.rstrip(";").split(";")): rank for key, rank in table.items()}
 
 
 def _read_lineage_table(path: LineageTable) -> dict[str, str]:
@@ -124,6 +126,9 @@ def _read_lineage_table(path: LineageTable) -> dict[str, str]:
         marks.update({at: cell.count(";") for at, cell in enumerate(cells[: table.width])})
     taxon = max(marks, key=marks.__getitem__)
     name = int(taxon == 0)
+    # SILVA's tax_slv_ssu.txt has a path, its number and its rank.
+    if taxon == 0 and table.sample[0][1][2:3] == ["domain"]:
+        name, taxon = 0, 2
     lines: dict[str, int] = {}
     lineages = {}
     for line, cells in table.rows(ragged=True):
