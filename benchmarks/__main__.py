@@ -12,6 +12,7 @@ AREAS = (
     "store",
     "cells",
     "taxonomy",
+    "confidence",
     "accuracy",
     "scale",
 )

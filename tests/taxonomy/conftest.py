@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from simulated_markers import mutated
 
 from dendrolab.taxonomy.calibrated import calibrate
 from dendrolab.taxonomy.classifier import Classifier
@@ -8,13 +9,6 @@ from dendrolab.taxonomy.options import METHODS, Options
 from dendrolab.taxonomy.reference import Reference
 
 RANKS = ("phylum", "class", "order", "family", "genus", "species")
-
-
-def mutated(sequence, rate, random):
-    bases = np.array(list(sequence))
-    changed = random.random(len(bases)) < rate
-    bases[changed] = random.choice(list("ACGT"), changed.sum())
-    return "".join(bases)
 
 
 @pytest.fixture(scope="session")

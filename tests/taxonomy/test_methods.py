@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from Bio.Seq import reverse_complement
+from simulated_markers import random_dna
 
 from dendrolab.taxonomy.calibrated import calibrate
 from dendrolab.taxonomy.calls import is_named
@@ -19,10 +20,6 @@ from dendrolab.taxonomy.scoring import count_verdicts, measures
 from support import program
 
 each_method = pytest.mark.parametrize("method", METHODS)
-
-
-def random_dna(length, seed):
-    return "".join(np.random.default_rng(seed).choice(list("ACGT"), length))
 
 
 def names(classifier, queries):
@@ -156,7 +153,7 @@ def test_a_placeholder_is_left_empty_and_the_ranks_below_it_are_named(method, ev
     part = evolved.take(range(32))
     lineages = tuple((*lineage[:3], "", *lineage[4:]) for lineage in part.lineages)
     indexed = index_reference(replace(part, lineages=lineages))
-    calibration = calibrate(indexed, seed=0) if method == "calibrated" else ()
+    calibration = calibrate(indexed, seed=0) if method == "calibrated" else None
     classifier = Classifier(indexed, Options(method=method), calibration)
     assert names(classifier, part.residues[:1]) == [list(lineages[0])]
 

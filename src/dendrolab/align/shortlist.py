@@ -10,14 +10,17 @@ from dendrolab.errors import TooLargeError
 MATCH, MISMATCH, GAP = 2, 4, 5
 """Twice megablast's reward, penalty and cost of each gapped base, to make whole numbers."""
 
+DIFFERENCE_COST = MATCH + MISMATCH
+"""What one mismatch or gapped base takes from the score of two sequences of given lengths."""
+
 LONGEST_QUERY = 32_000
 """Bases in a query, or in a reference, that keep score and differences within 32 bits."""
 
 # A point is worth more than any count of differences, so one number holds both.
-_POINT = 2**14
-_MATRIX = np.full((len(DNA.order), len(DNA.order)), -MISMATCH * _POINT - 1, dtype=np.int32)
-_MATRIX[range(4), range(4)] = MATCH * _POINT
-_SCHEME = Scheme("megablast", DNA, _MATRIX, Gaps(GAP * _POINT + 1, GAP * _POINT + 1))
+POINT = 2**14
+_MATRIX = np.full((len(DNA.order), len(DNA.order)), -MISMATCH * POINT - 1, dtype=np.int32)
+_MATRIX[range(4), range(4)] = MATCH * POINT
+_SCHEME = Scheme("megablast", DNA, _MATRIX, Gaps(GAP * POINT + 1, GAP * POINT + 1))
 
 
 def align_shortlist(query: Ints, codes: Ints, offsets: Ints, chosen: Ints) -> tuple[Ints, Ints]:
@@ -35,5 +38,5 @@ def align_shortlist(query: Ints, codes: Ints, offsets: Ints, chosen: Ints) -> tu
     by_length = np.argsort(encoded.lengths[:-1])
     packed = np.empty(len(chosen), dtype=np.int64)
     packed[by_length] = Aligner(_SCHEME, encoded).block(np.array([len(chosen)]), by_length)[0]
-    scores = -(-packed // _POINT)
-    return scores, scores * _POINT - packed
+    scores = -(-packed // POINT)
+    return scores, scores * POINT - packed

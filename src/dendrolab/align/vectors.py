@@ -79,6 +79,16 @@ def spread(typing: Any, number: Any, like: Any) -> Any:
     return like(like.element, like), emit
 
 
+@_operation
+def where_equal(typing: Any, left: Any, right: Any, same: Any, other: Any) -> Any:
+    """`same` in the lanes where `left` equals `right`, and `other` in the rest."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.select(builder.icmp_signed("==", *arguments[:2]), *arguments[2:])
+
+    return same(left, left, same, same), emit
+
+
 def _call(builder: Any, name: str, left: Any, right: Any) -> Any:
     vector = left.type
     function = cgutils.get_or_insert_function(

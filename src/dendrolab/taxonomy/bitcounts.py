@@ -32,14 +32,30 @@ def _add_bits(a: np.uint64, b: np.uint64, c: np.uint64) -> tuple[np.uint64, np.u
 
 
 @kernel
-def add_rows(rows: Bits, picks: Ints) -> Bits:
-    """The planes that count, for each record, the picked rows that hold it.
+def without(row: Bits, first: int, end: int) -> Bits:
+    """The row without the records from `first` up to `end`."""
+    left = row.copy()
+    for at in range(first >> 6, (end + 63) >> 6):
+        low, high = max(first - 64 * at, 0), min(end - 64 * at, 64)
+        if low < high:
+            left[at] &= ~(~np.uint64(0) >> np.uint64(64 - high + low) << np.uint64(low))
+    return left
+
+
+@kernel
+def no_counts(most: int, width: int) -> Bits:
+    """Planes that can count up to `most`."""
+    return np.zeros((int(np.log2(max(most, ROWS_AT_ONCE))) + 1, width), dtype=np.uint64)
+
+
+@kernel
+def add_rows(planes: Bits, rows: Bits, picks: Ints) -> None:
+    """Count, for each record, the picked rows that hold it.
 
     The number of picks must be a multiple of `ROWS_AT_ONCE`. That many rows go through a tree of
     adders into the planes of ones, twos and fours, which leaves one carry for the higher planes.
     """
-    depth, width = int(np.log2(max(len(picks), ROWS_AT_ONCE))) + 1, rows.shape[1]
-    planes = np.zeros((depth, width), dtype=np.uint64)
+    depth, width = planes.shape
     carry = np.empty(width, dtype=np.uint64)
     for first in range(0, len(picks), ROWS_AT_ONCE):
         a, b, c, d = picks[first], picks[first + 1], picks[first + 2], picks[first + 3]
@@ -53,20 +69,27 @@ def add_rows(rows: Bits, picks: Ints) -> Bits:
             planes[1, at], four_eh = _add_bits(twos, two_ef, two_gh)
             planes[2, at], carry[at] = _add_bits(planes[2, at], four_ad, four_eh)
         for plane in range(3, depth):
-            if first + ROWS_AT_ONCE < 1 << plane:  # No count is this high yet.
-                break
+            carried = np.uint64(0)
             for at in range(width):
                 before = planes[plane, at]
                 planes[plane, at] = before ^ carry[at]
                 carry[at] &= before
-    return planes
+                carried |= carry[at]
+            if not carried:
+                break
 
 
 @kernel
 def leaders(planes: Bits, allowed: Bits) -> tuple[int, Ints]:
     """The highest count among the allowed records, and the records that reach it."""
-    # From the highest bit down, a record stays in the lead unless another has a bit that it lacks.
     leading = allowed.copy()
+    return keep_leaders(planes, leading), _members(leading)
+
+
+@kernel
+def keep_leaders(planes: Bits, leading: Bits) -> int:
+    """The highest count among the records in `leading`, which loses those that fall short."""
+    # From the highest bit down, a record stays in the lead unless another has a bit that it lacks.
     count = 0
     for plane in range(len(planes) - 1, -1, -1):
         reached = np.uint64(0)
@@ -76,7 +99,28 @@ def leaders(planes: Bits, allowed: Bits) -> tuple[int, Ints]:
             count += 1 << plane
             for at in range(len(leading)):
                 leading[at] &= planes[plane, at]
-    return count, _members(leading)
+    return count
+
+
+@kernel
+def mean_count(planes: Bits, allowed: Bits) -> float:
+    total = records = 0
+    for at in range(len(allowed)):
+        if allowed[at]:
+            records += bit_count(allowed[at])
+            for plane in range(len(planes)):
+                total += bit_count(planes[plane, at] & allowed[at]) << plane
+    return total / max(records, 1)
+
+
+@kernel
+def bit_count(bits: np.uint64) -> int:
+    """LLVM makes one instruction of this loop."""
+    count = 0
+    while bits:
+        bits &= bits - np.uint64(1)
+        count += 1
+    return count
 
 
 @kernel

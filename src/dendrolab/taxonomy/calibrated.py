@@ -10,90 +10,96 @@ from dendrolab.taxonomy.batches import map_batches
 from dendrolab.taxonomy.calls import Calls
 from dendrolab.taxonomy.index import Packed, pack
 from dendrolab.taxonomy.indexed import Indexed
-from dendrolab.taxonomy.probes import Probe, allowed_records, draw_probes
+from dendrolab.taxonomy.kinship import guarded_ranks, least_kinship
+from dendrolab.taxonomy.probes import Probe, draw_outsiders, draw_probes
 from dendrolab.taxonomy.proposals import Proposals, propose
+from dendrolab.taxonomy.regression import Regression, fit_regression
 
-_UNLABELLED_WEIGHT = 0.5  # A name for a probe that has none is likely wrong, but not surely.
-_INVERSE_PENALTY = 0.1
-_PRODUCT_SCALE = 0.3  # Holds products of features back more than the features themselves.
-
-
-class Scale(NamedTuple):
-    """The range, mean and spread of each feature among the probes."""
-
-    low: Floats
-    high: Floats
-    mean: Floats
-    spread: Floats
-
-    def terms(self, features: Floats) -> Floats:
-        """The standardised features and their products; nothing is extrapolated."""
-        plain = (np.clip(features, self.low, self.high) - self.mean) / self.spread
-        first, second = np.triu_indices(plain.shape[1])
-        return np.hstack([plain, _PRODUCT_SCALE * plain[:, first] * plain[:, second]])
+_UNDER_EVEN = 0.499
+_SURE_GENUS = 0.9
 
 
-class RankModel(NamedTuple):
-    """A logistic regression, held as plain numbers so that using it needs only NumPy.
+class Calibration(NamedTuple):
+    """A regression for each rank, and the limits beyond which nothing is proposed.
 
-    `furthest` is the greatest remoteness at which a probe was named rightly. Nothing is named
-    beyond it: a reference of one genus has no wrong genus to teach the regression with.
+    `least_kinship` is by guarded rank. `furthest[rank]` is the greatest remoteness at which a
+    probe was named rightly: a reference of one genus has no wrong genus to learn from.
     """
 
-    scale: Scale
-    coefficients: Floats
-    intercept: float
+    regressions: tuple[Regression, ...]
+    least_kinship: dict[int, float]
     furthest: Floats
-
-    def chance(self, features: Floats, remoteness: Floats) -> Floats:
-        # A matrix product would round differently with a query's place in its batch.
-        logits = (self.scale.terms(features) * self.coefficients).sum(axis=1) + self.intercept
-        return np.where((remoteness <= self.furthest).all(axis=1), (1 + np.tanh(logits / 2)) / 2, 0)
-
-
-Calibration = tuple[RankModel, ...]
 
 
 def calibrate(indexed: Indexed, *, seed: int, threads: int | None = None) -> Calibration:
-    def examine(batch: Sequence[Probe]) -> Proposals:
-        allowed = np.array([allowed_records(probe, len(indexed.reference)) for probe in batch])
-        return propose(pack([probe.residues for probe in batch]), indexed, allowed)
-
-    probes = draw_probes(indexed, seed=seed)
-    proposals = Proposals(*map_batches(examine, probes, threads=threads))
-    sources = [probe.source for probe in probes]
-    right = indexed.taxa[proposals.records] == indexed.taxa[sources]
-    proposed = indexed.named[proposals.records] & (proposals.strands != 0)[:, None]
-    weights = np.array([[probe.weight] for probe in probes]) * proposed
-    weights[~indexed.named[sources]] *= _UNLABELLED_WEIGHT
-    return tuple(
-        _fit(proposals.features[:, rank], proposals.remoteness, right[:, rank], weights[:, rank])
-        for rank in range(right.shape[1])
-    )
-
-
-def _fit(features: Floats, remoteness: Floats, right: Mask, weights: Floats) -> RankModel:
-    from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
 
-    spread = np.maximum(features.std(axis=0), 0.1)
-    scale = Scale(features.min(axis=0), features.max(axis=0), features.mean(axis=0), spread)
-    # Half an average probe of each outcome gives a rank with one taxon, or none, an answer too.
-    terms = scale.terms(np.vstack([features, scale.mean, scale.mean]))
-    model = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky")
+    def examine(probes: Sequence[Probe]) -> Proposals:
+        def batch(some: Sequence[Probe]) -> Proposals:
+            hidden = np.array([probe.hidden for probe in some])
+            return propose(pack([probe.residues for probe in some]), indexed, hidden)
+
+        return Proposals(*map_batches(batch, probes, threads=threads))
+
+    random = np.random.default_rng(seed)
+    probes = draw_probes(indexed, random)
+    least = {}
+    for rank in guarded_ranks(indexed):
+        outsiders = examine(draw_outsiders(indexed, rank, random))
+        # A record without a name there may well be of the hidden taxon.
+        apart = indexed.named[outsiders.records, rank] | (outsiders.strands == 0)
+        least[rank] = least_kinship(outsiders.kinship[apart, rank])
+    proposals = examine(probes)
+    # A name for a probe that has none counts as wrong: nothing shows that it is right.
+    right = indexed.taxa[proposals.records] == indexed.taxa[[probe.source for probe in probes]]
+    called = (proposals.strands != 0)[:, None] & indexed.named[proposals.records]
+    weights = np.array([[probe.weight] for probe in probes]) * called
     # Threads would only spin on so small a problem, and change its rounding.
     with threadpool_limits(1):
-        model.fit(terms, np.append(right, [False, True]), np.append(weights, [0.5, 0.5]))
-    furthest = remoteness[right & (weights > 0)].max(axis=0, initial=0)
-    return RankModel(scale, model.coef_[0], float(model.intercept_[0]), furthest)
+        by_rank = proposals.features.transpose(1, 0, 2), right.T, weights.T
+        regressions = tuple(map(fit_regression, *by_rank))
+    furthest = [proposals.remoteness[fit].max(axis=0, initial=0) for fit in (right & called).T]
+    return Calibration(regressions, least, np.array(furthest))
 
 
 def calibrated(queries: Packed, indexed: Indexed, calibration: Calibration) -> Calls:
-    records, strands, features, remoteness = propose(queries, indexed)
-    chances = [
-        model.chance(features[:, rank], remoteness) for rank, model in enumerate(calibration)
-    ]
-    # A rank without a name makes no claim, so it must not hold back the ranks below it.
-    claims = np.where(indexed.named[records], np.transpose(chances), 1)
-    confidence = np.minimum.accumulate(claims, axis=1)
-    return Calls(records, confidence.round(3) * (strands != 0)[:, None], strands)
+    proposals = propose(queries, indexed)
+    chances = np.transpose(
+        [
+            regression.chance(proposals.features[:, rank])
+            for rank, regression in enumerate(calibration.regressions)
+        ]
+    )
+    # A rank without a name makes no claim, so it must not sway the others.
+    named = indexed.named[proposals.records]
+    from_above = np.minimum.accumulate(np.where(named, chances, 1), axis=1)
+    from_below = np.maximum.accumulate((chances * named)[:, ::-1], axis=1)[:, ::-1]
+    within_reach = (proposals.remoteness[:, None] <= calibration.furthest).all(axis=2)
+    ceilings = np.where(named, _tie_ceilings(proposals, indexed) * within_reach, 1)
+    ceilings *= _related(proposals, calibration.least_kinship, chances * named, indexed)
+    confidence = np.minimum((from_above + from_below) / 2, np.minimum.accumulate(ceilings, axis=1))
+    return Calls(proposals.records, confidence.round(3), proposals.strands)
+
+
+def _tie_ceilings(proposals: Proposals, indexed: Indexed) -> Floats:
+    """The most that can be said for a taxon whose records match no better than another's."""
+    shares = proposals.share_of_tie
+    open_question = shares <= 0.5
+    # How many records a species has says how often it was sequenced, not which one a query is.
+    open_question[:, indexed.species_rank :] = shares[:, indexed.species_rank :] < 1
+    return np.where(open_question, np.minimum(shares, _UNDER_EVEN), shares)
+
+
+def _related(
+    proposals: Proposals, least: dict[int, float], chances: Floats, indexed: Indexed
+) -> Mask:
+    """The ranks at which each query shows more than a conserved region in common with its taxon."""
+    related = np.ones(chances.shape, dtype=bool)
+    for rank, kinship in least.items():
+        # Above the first guarded rank there is one taxon, and no other sign of being outside it.
+        related[:, 0 if rank == min(least) else rank] &= proposals.kinship[:, rank] > kinship
+    # A genus of few records cannot give many witnesses, but is evidence enough where it is clear.
+    if "genus" in (ranks := indexed.reference.ranks) and ranks.index("genus") not in least:
+        related[chances[:, ranks.index("genus")] > _SURE_GENUS] = True
+    related[proposals.strands == 0] = False
+    return np.logical_and.accumulate(related, axis=1)

@@ -29,7 +29,7 @@ class Classifier:
 
     indexed: Indexed
     options: Options
-    calibration: Calibration = ()
+    calibration: Calibration | None = None
 
     @property
     def cutoffs(self) -> Floats:
@@ -37,8 +37,8 @@ class Classifier:
         ranks = self.indexed.reference.ranks
         method, cutoff = self.options.method, self.options.cutoff
         cutoffs = np.full(len(ranks), _CUTOFFS[method] if cutoff is None else cutoff)
-        if cutoff is None and method == "calibrated" and "species" in ranks:
-            cutoffs[ranks.index("species") :] = _CALIBRATED_SPECIES_CUTOFF
+        if cutoff is None and method == "calibrated":
+            cutoffs[self.indexed.species_rank :] = _CALIBRATED_SPECIES_CUTOFF
         return cutoffs
 
     def classify(self, sequences: Sequence[str], *, threads: int | None = None) -> Calls:
@@ -62,4 +62,5 @@ class Classifier:
         if options.method == "lca":
             hits = find_hits(queries, indexed, size=SHORTLIST)
             return lowest_common_ancestor(hits, indexed, identity_filter=options.identity_filter)
+        assert self.calibration is not None
         return calibrated(queries, indexed, self.calibration)

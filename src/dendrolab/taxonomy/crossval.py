@@ -7,19 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.core.arrays import Ints
+from dendrolab.core.arrays import Floats, Ints
 from dendrolab.taxonomy.calibrated import calibrate
 from dendrolab.taxonomy.classifier import Classifier
 from dendrolab.taxonomy.indexed import index_reference
 from dendrolab.taxonomy.options import Options
 from dendrolab.taxonomy.reads import art_reads, simulate_reads
 from dendrolab.taxonomy.reference import Reference
-from dendrolab.taxonomy.scoring import count_verdicts, measures
+from dendrolab.taxonomy.scoring import count_by_confidence, count_verdicts, measures
 
 CURVE_CUTOFFS = tuple(step / 20 for step in range(21))
 
 
 class Condition(NamedTuple):
+    """A `test` that removes taxa begins with their rank, as in "genus" or "genus Tuber"."""
+
     reference: str
     test: str
     reads: str
@@ -30,14 +32,17 @@ class Condition(NamedTuple):
 class Trial:
     """Verdict counts by rank: at the method's own cutoffs, and at each of `CURVE_CUTOFFS`.
 
+    `by_confidence` is as `count_by_confidence` gives it, and `splits` counts those pooled here.
     Times are CPU seconds to index and calibrate, and to classify.
     """
 
     ranks: tuple[str, ...]
     counts: Ints
     curve: Ints
+    by_confidence: Floats
     prepare_seconds: float
     classify_seconds: float
+    splits: int = 1
 
     @property
     def queries(self) -> int:
@@ -80,7 +85,8 @@ def run_trials(
         counts = count_verdicts(
             calls, indexed.reference, truth, [classifier.cutoffs, *CURVE_CUTOFFS]
         )
-        trials[reads] = Trial(training.ranks, counts[0], counts[1:], prepared, seconds)
+        bands = count_by_confidence(calls, indexed.reference, truth)
+        trials[reads] = Trial(training.ranks, counts[0], counts[1:], bands, prepared, seconds)
     return trials
 
 
@@ -90,6 +96,8 @@ def pool(folds: Iterable[Trial]) -> Trial:
         trials[0].ranks,
         np.sum([trial.counts for trial in trials], axis=0),
         np.sum([trial.curve for trial in trials], axis=0),
+        np.sum([trial.by_confidence for trial in trials], axis=0),
         sum(trial.prepare_seconds for trial in trials),
         sum(trial.classify_seconds for trial in trials),
+        len(trials),
     )

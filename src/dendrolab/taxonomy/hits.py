@@ -5,15 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.align.shortlist import MATCH, MISMATCH, align_shortlist
+from dendrolab.align.shortlist import DIFFERENCE_COST, MATCH, align_shortlist
 from dendrolab.core.arrays import Floats, Ints
-from dendrolab.taxonomy.bitcounts import Bits
 from dendrolab.taxonomy.calls import NO_RECORD
-from dendrolab.taxonomy.index import Packed, sequence_at, shortlist
+from dendrolab.taxonomy.index import Packed, match_query, sequence_at, shortlist
 from dendrolab.taxonomy.indexed import Indexed
-
-DIFFERENCE_COST = MATCH + MISMATCH
-"""What one mismatch or gapped base takes from the score of two sequences of given lengths."""
 
 # BLAST's Karlin-Altschul parameters for megablast's scoring, whose scores are half of ours.
 _LAMBDA, _K = 1.28 / 2, 0.46
@@ -44,19 +40,14 @@ def no_hits(queries: int, size: int) -> ReferenceHits:
     )
 
 
-def find_hits(
-    queries: Packed, indexed: Indexed, *, size: int, allowed: Bits | None = None
-) -> ReferenceHits:
-    """Align each query to the `size` records that share most words with it.
-
-    `allowed` has a row per query, and limits the records that it may find.
-    """
-    hits = no_hits(len(queries.offsets) - 1, size)
+def find_hits(queries: Packed, indexed: Indexed, *, size: int) -> ReferenceHits:
+    """Align each query to the `size` records that share most words with it."""
+    hits, everyone = no_hits(len(queries.offsets) - 1, size), indexed.words.all_records
     for query in range(len(hits.strands)):
-        among = indexed.words.all_records if allowed is None else allowed[query]
-        codes, strand, chosen = shortlist(indexed.words, sequence_at(queries, query), among, size)
+        match, strand = match_query(indexed.words, sequence_at(queries, query), everyone, 1)
         if strand:
-            scores, differences = align_shortlist(codes, *indexed.records, chosen)
+            chosen = shortlist(match, everyone, size)
+            scores, differences = align_shortlist(match.codes, *indexed.records, chosen)
             order, filled = np.argsort(-scores, kind="stable"), (query, slice(len(chosen)))
             hits.records[filled] = chosen[order]
             hits.scores[filled] = scores[order]

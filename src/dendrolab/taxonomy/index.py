@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 
 from dendrolab.core.arrays import Ints
 from dendrolab.parallel import kernel
-from dendrolab.taxonomy.bitcounts import ROWS_AT_ONCE, Bits, add_rows, flip_bit, leaders, row_of
+from dendrolab.taxonomy.bitcounts import (
+    ROWS_AT_ONCE,
+    Bits,
+    add_rows,
+    flip_bit,
+    keep_leaders,
+    leaders,
+    no_counts,
+    row_of,
+)
 
 Codes = NDArray[np.uint8]
 
@@ -42,13 +51,12 @@ class WordIndex(NamedTuple):
 class Match(NamedTuple):
     """One strand of a query against every record.
 
-    `rows` has a row of bits for each of the query's distinct `words`, then empty ones. `planes`
-    counts the words that each record shares, and `best` is the highest count.
+    `planes` counts how many of the query's `words` each record holds, and `best` is the highest
+    count.
     """
 
     codes: Codes
     words: Ints
-    rows: Bits
     planes: Bits
     best: int
 
@@ -109,15 +117,26 @@ def _block_bits(records: Packed, block: int) -> Bits:
 
 
 @kernel
-def _match_words(index: WordIndex, codes: Codes, allowed: Bits, step: np.int64) -> Match:
+def fill_rows(rows: Bits, index: WordIndex, words: Ints) -> None:
+    """Put each word's row of bits into `rows`, and empty those that are left over."""
     starts, blocks, bits, _ = index
-    words = distinct_words(codes)[::step]
-    rows = np.zeros((len(words) + -len(words) % ROWS_AT_ONCE, len(allowed)), dtype=np.uint64)
+    rows.fill(0)
     for position, word in enumerate(words):
+        row = rows[position]
         for entry in range(starts[word], starts[word + 1]):
-            rows[position, blocks[entry]] = bits[entry]
-    planes = add_rows(rows, np.arange(len(rows)))
-    return Match(codes, words, rows, planes, leaders(planes, allowed)[0])
+            row[blocks[entry]] = bits[entry]
+
+
+@kernel
+def _match_words(index: WordIndex, codes: Codes, allowed: Bits, step: np.int64) -> Match:
+    words = distinct_words(codes)[::step].copy()
+    planes, picks = no_counts(len(words), len(allowed)), np.arange(ROWS_AT_ONCE)
+    # A few rows at a time stay in the processor's first cache.
+    rows = np.empty((ROWS_AT_ONCE, len(allowed)), dtype=np.uint64)
+    for first in range(0, len(words), ROWS_AT_ONCE):
+        fill_rows(rows, index, words[first : first + ROWS_AT_ONCE])
+        add_rows(planes, rows, picks)
+    return Match(codes, words, planes, keep_leaders(planes, allowed.copy()))
 
 
 @kernel
@@ -129,35 +148,35 @@ def reverse_complement(codes: Codes) -> Codes:
 
 
 @kernel
-def match_query(index: WordIndex, codes: Codes, allowed: Bits) -> tuple[Match, int]:
-    """The query's better strand, and which it is: 1, -1, or 0 if the query has no relative.
+def match_query(index: WordIndex, codes: Codes, allowed: Bits, step: int) -> tuple[Match, int]:
+    """Every `step`th word of the query's better strand, and which that is: 1, -1, or 0 for none.
 
-    A sample of words nearly always settles both. If not, the query must find twice as many words
-    as it does when read backwards, which keeps its length and composition and nothing else.
+    A sample of words nearly always settles the strand. If not, the query must find twice as many
+    words as it does when read backwards, which keeps its length and composition and nothing else.
     """
     # Plain numbers would each be compiled for anew.
     every, sampled = np.int64(1), np.int64(WORD_LENGTH)
     other = reverse_complement(codes)
-    forward = _match_words(index, codes, allowed, sampled).best
-    reverse = _match_words(index, other, allowed, sampled).best
-    settled = max(forward, reverse) > 2 * min(forward, reverse) + _SURE_LEAD
+    forward = _match_words(index, codes, allowed, sampled)
+    reverse = _match_words(index, other, allowed, sampled)
+    settled = max(forward.best, reverse.best) > 2 * min(forward.best, reverse.best) + _SURE_LEAD
     if not settled:
-        forward = _match_words(index, codes, allowed, every).best
-        reverse = _match_words(index, other, allowed, every).best
-    match = _match_words(index, codes if forward >= reverse else other, allowed, every)
+        forward = _match_words(index, codes, allowed, every)
+        reverse = _match_words(index, other, allowed, every)
+    match, strand = (forward, 1) if forward.best >= reverse.best else (reverse, -1)
     if not settled:
         chance = _match_words(index, match.codes[::-1].copy(), allowed, every).best
         # Against few records chance can find next to nothing, so it has a floor.
-        settled = match.best > 2 * max(chance, WORD_LENGTH + len(match.words) // 100)
-    if not settled or len(match.words) < FEWEST_WORDS:
+        if match.best <= 2 * max(chance, WORD_LENGTH + len(match.words) // 100):
+            return match, 0
+    if len(distinct_words(codes)) < FEWEST_WORDS:
         return match, 0
-    return match, 1 if forward >= reverse else -1
+    return _match_words(index, match.codes, allowed, np.int64(step)), strand
 
 
 @kernel
-def shortlist(index: WordIndex, codes: Codes, allowed: Bits, size: int) -> tuple[Codes, int, Ints]:
-    """The query's better strand, which it is, and the records that share most words with it."""
-    match, strand = match_query(index, codes, allowed)
+def shortlist(match: Match, allowed: Bits, size: int) -> Ints:
+    """The records that share most words with the query, from the most down."""
     chosen = np.empty(size, dtype=np.int64)
     left = allowed.copy()
     found = 0
@@ -171,4 +190,4 @@ def shortlist(index: WordIndex, codes: Codes, allowed: Bits, size: int) -> tuple
             chosen[found] = tied[step * (len(tied) - 1) // max(taken - 1, 1)]
             flip_bit(left, chosen[found])
             found += 1
-    return match.codes, strand, chosen[:found]
+    return chosen[:found]

@@ -1,11 +1,23 @@
 """A reference made ready for searching."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
 
 from dendrolab.core.arrays import Ints, Mask
+from dendrolab.taxonomy.bitcounts import Bits, row_of
 from dendrolab.taxonomy.index import Packed, WordIndex, build_index, pack
 from dendrolab.taxonomy.reference import Reference
 from dendrolab.taxonomy.strands import reversed_records
+
+
+class Taxa(NamedTuple):
+    """A row per rank: each record's taxon, in rising order, and a bit for each that has a name."""
+
+    numbers: Ints
+    named: Bits
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -17,6 +29,15 @@ class Indexed:
     named: Mask
     records: Packed
     words: WordIndex
+
+    @cached_property
+    def by_rank(self) -> Taxa:
+        return Taxa(self.taxa.T.copy(), np.array([row_of(column) for column in self.named.T]))
+
+    @property
+    def species_rank(self) -> int:
+        """The place of species among the ranks, or else one past the last."""
+        return (*self.reference.ranks, "species").index("species")
 
 
 def index_reference(reference: Reference) -> Indexed:

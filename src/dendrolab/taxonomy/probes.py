@@ -4,30 +4,31 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.taxonomy.bitcounts import Bits, row_of
 from dendrolab.taxonomy.indexed import Indexed
 from dendrolab.taxonomy.reads import simulate_read
 
-FEWEST_PROBES, MOST_PROBES, PROBES_PER_RECORD = 2000, 8000, 4
+FEWEST_PROBES, MOST_PROBES, PROBES_PER_RECORD = 2000, 11_000, 3
+OUTSIDERS = 400
 
 # Most probes leave out their own record. A few keep it, as some queries are in the reference.
 # A few leave out a whole taxon: they show what a remote query looks like, and weigh little so
 # as not to make such queries seem common.
-_KEPT_SHARE, _REMOTE_SHARE, _REMOTE_WEIGHT = 0.05, 0.1, 0.15
-_READ_SHARE, _FRAGMENT_SHARE, _SHORTEST_FRAGMENT = 0.3, 0.25, 100
+_KEPT_SHARE, _KEPT_WEIGHT = 0.03, 0.5
+_REMOTE_SHARE, _REMOTE_WEIGHT = 0.05, 0.1
+_READ_SHARE, _FRAGMENT_SHARE, _SHORTEST_FRAGMENT = 0.2, 0.2, 100
 
 
 class Probe(NamedTuple):
-    """A query made from record `source`, which must not find the `hidden` records."""
+    """A query made from record `source`. It must not find the records in the range `hidden`."""
 
     residues: str
     source: int
-    hidden: slice
+    hidden: tuple[int, int]
     weight: float
 
 
-def draw_probes(indexed: Indexed, *, seed: int) -> list[Probe]:
-    random, records = np.random.default_rng(seed), len(indexed.reference)
+def draw_probes(indexed: Indexed, random: np.random.Generator) -> list[Probe]:
+    records = len(indexed.reference)
     count = min(max(PROBES_PER_RECORD * records, FEWEST_PROBES), MOST_PROBES)
     return [
         Probe(
@@ -39,10 +40,19 @@ def draw_probes(indexed: Indexed, *, seed: int) -> list[Probe]:
     ]
 
 
-def allowed_records(probe: Probe, records: int) -> Bits:
-    allowed = np.ones(records, dtype=bool)
-    allowed[probe.hidden] = False
-    return row_of(allowed)
+def draw_outsiders(indexed: Indexed, rank: int, random: np.random.Generator) -> list[Probe]:
+    """Probes whose whole taxon of that rank is hidden. Large taxa give only somewhat more."""
+    taxa = indexed.taxa[:, rank]
+    chances = indexed.named[:, rank] / np.sqrt(np.bincount(taxa)[taxa])
+    return [
+        Probe(
+            _degrade(indexed.reference.residues[source], random),
+            source,
+            _relatives(indexed, source, rank),
+            0,
+        )
+        for source in random.choice(len(taxa), OUTSIDERS, p=chances / chances.sum()).tolist()
+    ]
 
 
 def _degrade(residues: str, random: np.random.Generator) -> str:
@@ -57,12 +67,18 @@ def _degrade(residues: str, random: np.random.Generator) -> str:
     return residues
 
 
-def _hide(indexed: Indexed, source: int, random: np.random.Generator) -> tuple[slice, float]:
+def _hide(
+    indexed: Indexed, source: int, random: np.random.Generator
+) -> tuple[tuple[int, int], float]:
     kind = random.random()
     if kind < _KEPT_SHARE:
-        return slice(0), 1.0
+        return (0, 0), _KEPT_WEIGHT
     if kind < _KEPT_SHARE + _REMOTE_SHARE:
-        taxa = indexed.taxa[:, random.integers(indexed.taxa.shape[1])]
-        members = np.flatnonzero(taxa == taxa[source])
-        return slice(members[0], members[-1] + 1), _REMOTE_WEIGHT
-    return slice(source, source + 1), 1.0
+        rank = int(random.integers(indexed.taxa.shape[1]))
+        return _relatives(indexed, source, rank), _REMOTE_WEIGHT
+    return (source, source + 1), 1.0
+
+
+def _relatives(indexed: Indexed, source: int, rank: int) -> tuple[int, int]:
+    taxa = indexed.by_rank.numbers[rank]
+    return int(taxa.searchsorted(taxa[source])), int(taxa.searchsorted(taxa[source], "right"))

@@ -26,8 +26,9 @@ _OTHER_BASES = {"A": "CGT", "C": "AGT", "G": "ACT", "T": "ACG"}
 def simulate_read(template: str, random: np.random.Generator) -> str:
     """A short template gives a short read."""
     bases = list(template[:READ_LENGTH])
-    for position in np.flatnonzero(random.random(len(bases)) < SUBSTITUTION_RATES[: len(bases)]):
-        bases[position] = _OTHER_BASES.get(bases[position], "ACG")[random.integers(3)]
+    wrong = np.flatnonzero(random.random(len(bases)) < SUBSTITUTION_RATES[: len(bases)])
+    for position, other in zip(wrong.tolist(), random.integers(3, size=len(wrong)), strict=True):
+        bases[position] = _OTHER_BASES.get(bases[position], "ACG")[other]
     return "".join(bases)
 
 

@@ -4,9 +4,18 @@ import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.parallel import kernel
-from dendrolab.taxonomy.bitcounts import Bits, add_rows, leaders
+from dendrolab.taxonomy.bitcounts import Bits, add_rows, leaders, no_counts
 from dendrolab.taxonomy.calls import Calls, no_calls
-from dendrolab.taxonomy.index import Match, Packed, WordIndex, match_query, sequence_at
+from dendrolab.taxonomy.index import (
+    WORD_LENGTH,
+    Match,
+    Packed,
+    WordIndex,
+    distinct_words,
+    fill_rows,
+    match_query,
+    sequence_at,
+)
 from dendrolab.taxonomy.indexed import Indexed
 
 BOOTSTRAPS = 100
@@ -23,9 +32,10 @@ def sintax(queries: Packed, indexed: Indexed, *, seed: int) -> Calls:
 @kernel
 def _classify(queries: Packed, index: WordIndex, taxa: Ints, seed: int, calls: Calls) -> None:
     for query in range(len(calls.records)):
-        match, strand = match_query(index, sequence_at(queries, query), index.all_records)
+        codes = sequence_at(queries, query)
+        match, strand = match_query(index, codes, index.all_records, WORD_LENGTH)
         if strand:
-            votes = _vote(match, index.all_records, seed)
+            votes = _vote(match, index, seed)
             calls.records[query] = _elect(votes, taxa, calls.confidence[query])
             calls.strands[query] = strand
 
@@ -38,22 +48,26 @@ def _draw(state: int, choices: int) -> tuple[int, int]:
 
 
 @kernel
-def _vote(match: Match, allowed: Bits, seed: int) -> Ints:
+def _vote(match: Match, index: WordIndex, seed: int) -> Ints:
     """The winner of each bootstrap in which any record holds a drawn word."""
-    state = seed
-    for word in match.words:
-        state = _draw(state ^ word, len(match.words))[0]
+    words, allowed, state = distinct_words(match.codes), index.all_records, seed
+    for word in words:
+        state = _draw(state ^ word, len(words))[0]
     draws = np.empty((BOOTSTRAPS, WORDS_DRAWN), dtype=np.int64)
     for picks in draws:
         for at in range(WORDS_DRAWN):
-            state, picks[at] = _draw(state, len(match.words))
-    blocks = _contending_blocks(match.rows, draws, leaders(match.planes, allowed)[1][0])
-    rows = _take_blocks(match.rows, blocks)
+            state, picks[at] = _draw(state, len(words))
+    rows = np.empty((len(words), len(allowed)), dtype=np.uint64)
+    fill_rows(rows, index, words)
+    blocks = _contending_blocks(rows, draws, leaders(match.planes, allowed)[1][0])
+    rows = _take_blocks(rows, blocks)
     allowed = _take_blocks(allowed.reshape(1, -1), blocks)[0]
     votes = np.empty(BOOTSTRAPS, dtype=np.int64)
     cast = 0
     for picks in draws:
-        shared, tied = leaders(add_rows(rows, picks), allowed)
+        planes = no_counts(len(picks), len(blocks))
+        add_rows(planes, rows, picks)
+        shared, tied = leaders(planes, allowed)
         if shared:
             state, winner = _draw(state, len(tied))
             votes[cast] = 64 * blocks[tied[winner] >> 6] + (tied[winner] & 63)
