@@ -17,7 +17,7 @@ from dendrolab.taxonomy.crossval import Condition, Trial, pool
 from dendrolab.taxonomy.options import Options
 from dendrolab.taxonomy.readers.references import ReferenceSource
 from dendrolab.taxonomy.reference import Reference
-from dendrolab.taxonomy.report.files import crossval_records, crossval_sections
+from dendrolab.taxonomy.report.crossval_files import crossval_records, crossval_sections
 from dendrolab.taxonomy.settings import CrossvalSettings
 from dendrolab.taxonomy.splits import plan_splits, training_part
 from dendrolab.tracking import tags
@@ -75,7 +75,5 @@ def _sweep(name: str, reference: Reference, settings: CrossvalSettings) -> dict[
     for (test, method, _), trials in zip(pending, results, strict=True):
         for reads, trial in trials.items():
             folds[Condition(name, test, reads, method)].append(trial)
-    conditions = map(
-        Condition._make, product([name], settings.test, settings.reads, settings.method)
-    )
-    return {condition: pool(folds[condition]) for condition in conditions if condition in folds}
+    conditions = product([name], dict(splits), settings.reads, settings.method)
+    return {condition: pool(folds[condition]) for condition in map(Condition._make, conditions)}

@@ -28,7 +28,7 @@ def test_the_example_runs(name, tmp_path, monkeypatch):
     assert tried and not failed
 
 
-@pytest.mark.parametrize("name", sorted(set(dendrolab.__all__) - {"Cells", "Groups"}))
+@pytest.mark.parametrize("name", sorted(set(dendrolab.__all__) - {"Cells", "Groups", "Survey"}))
 def test_every_parameter_is_described(name):
     public = getattr(dendrolab, name)
     section = inspect.getdoc(public).partition("Parameters\n----------\n")[2]

@@ -43,7 +43,7 @@ def test_a_package_imports_only_earlier_ones_so_there_is_no_cycle(package):
     ("imported", "allowed"),
     [
         ("mlflow", {"tracking"}),
-        ("matplotlib", {"report", "sweep", "cells"}),
+        ("matplotlib", {"report", "sweep", "cells", "taxonomy"}),
         ("prefect", {"runtime", "tasks", "flows"}),
     ],
 )

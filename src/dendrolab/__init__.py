@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dendrolab.io.fasta import read_fasta
     from dendrolab.sweep.groups import Groups
     from dendrolab.sweep.library import find_groups
-    from dendrolab.taxonomy.library import classify
+    from dendrolab.taxonomy.library import Survey, classify, classify_samples
     from dendrolab.tracking.library import load_runs
 
 __all__ = [
@@ -27,11 +27,13 @@ __all__ = [
     "Groups",
     "Partition",
     "Sequences",
+    "Survey",
     "Tree",
     "agnes",
     "align_all",
     "analyse_cells",
     "classify",
+    "classify_samples",
     "cluster_cells",
     "diana",
     "find_groups",
@@ -45,12 +47,14 @@ _HOMES = {
     "Groups": "sweep.groups",
     "Partition": "core.partition",
     "Sequences": "core.sequences",
+    "Survey": "taxonomy.library",
     "Tree": "core.tree",
     "agnes": "cluster.library",
     "align_all": "align.all_pairs",
     "classify": "taxonomy.library",
     "analyse_cells": "cells.library",
     "Cells": "cells.result",
+    "classify_samples": "taxonomy.library",
     "cluster_cells": "cells.library",
     "diana": "cluster.library",
     "find_groups": "sweep.library",

@@ -1,5 +1,7 @@
 """`dendrolab classify` and `dendrolab crossval`, as users run them."""
 
+from dataclasses import replace
+
 import pytest
 from Bio.Seq import reverse_complement
 from workspaces import logged_runs, mlflow_client, read_tsv
@@ -8,8 +10,11 @@ from dendrolab.errors import InputError
 from dendrolab.storage.cache import Cache
 from dendrolab.storage.workspace import Workspace
 from dendrolab.taxonomy import files
+from dendrolab.taxonomy.crossval import Condition, run_trials
 from dendrolab.taxonomy.options import Options
 from dendrolab.taxonomy.readers.references import ReferenceSource
+from dendrolab.taxonomy.report import crossval_summary
+from dendrolab.taxonomy.settings import CrossvalSettings
 from support import dendrolab
 
 SINTAX = Options(method="sintax")
@@ -142,7 +147,42 @@ def test_crossval_logs_a_run_for_each_case(study):
 def test_the_page_shows_its_figures_and_keeps_names_as_text(study, page):
     page.goto((study[0] / "results/<b>_crossval/crossval.html").as_uri())
     assert page.locator("section.answer h2").inner_text() == "<b>"
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 2
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
+    assert "of the known" in page.locator(".lead").inner_text()
+    text = page.inner_text("main")
+    assert "Naming nothing would score" in text
+    assert "dealt into 2 parts" in text and "Genus removed: 1 random part " in text
+    assert "Class removed" not in text
+
+
+def test_a_study_that_finds_nothing_does_not_lead_with_its_accuracy(evolved):
+    # Each tested species is novel, or else has no name.
+    truth = evolved.take(range(8))
+    truth = replace(truth, lineages=(*truth.lineages[:4], *[(*truth.lineages[4][:-1], "")] * 4))
+    trials = {}
+    for method, cutoff in (("sintax", 0), ("lca", None)):
+        options = Options(method=method, cutoff=cutoff, identity_filter=method == "lca")
+        trial = run_trials(evolved.take(range(8, 32)), truth, {"full": truth.residues}, options)
+        trials[Condition("r", "tenth", "full", method)] = trial["full"]
+    assert crossval_summary.headline(trials) == [
+        "Every tenth record, full length, at the rank of species:",
+        "lca wrongly named 0.0% of the novel (accuracy 100.0%).",
+        "sintax wrongly named 100.0% of the novel (accuracy 0.0%).",
+        "Naming nothing would score 100.0%: 0 queries' taxa were known and 4 novel.",
+    ]
+    assert [bool(row["Best"]) for row in crossval_summary.summary(trials)] == [False, True]
+    assert "parts" not in "".join(
+        crossval_summary.splits_run(trials, CrossvalSettings(reference="r"))
+    )
+
+
+@pytest.mark.slow
+def test_crossval_removes_the_taxon_that_is_named(evolved_fasta, tmp_path):
+    options = ["--remove=family3", "--method=sintax", "--reads=full", "--out=out"]
+    dendrolab("crossval", evolved_fasta, *options, cwd=tmp_path)
+    rows = {row["rank"]: row for row in read_tsv(tmp_path / "out/crossval.tsv")}
+    assert {row["test"] for row in rows.values()} == {"family Family3"}
+    assert (rows["order"]["known"], rows["family"]["novel"]) == ("16", "16")
 
 
 @pytest.mark.slow

@@ -1,7 +1,5 @@
 """`dendrolab.classify`, on what a notebook holds."""
 
-import doctest
-
 import pandas as pd
 import pytest
 from Bio import SeqIO
@@ -10,7 +8,6 @@ from Bio.SeqRecord import SeqRecord
 
 from dendrolab import classify, read_fasta
 from dendrolab.errors import InputError
-from dendrolab.taxonomy import library
 from support import dendrolab
 
 
@@ -20,11 +17,6 @@ def queries(evolved, tmp_path):
     path = tmp_path / "queries.fa"
     path.write_text("".join(f">{name} more\n{read}\n" for name, read in named.items()))
     return named, path
-
-
-def test_the_examples_run():
-    failed, tried = doctest.testmod(library)
-    assert tried > failed == 0
 
 
 def test_the_table_is_the_commands(queries, evolved_fasta, tmp_path):

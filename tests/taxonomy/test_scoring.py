@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dendrolab.errors import InputError
 from dendrolab.taxonomy.calls import Calls
 from dendrolab.taxonomy.reads import SUBSTITUTION_RATES, art_reads, simulate_reads
 from dendrolab.taxonomy.reference import Reference
-from dendrolab.taxonomy.scoring import count_verdicts, measures
-from dendrolab.taxonomy.splits import random_folds, removal_folds, training_part
+from dendrolab.taxonomy.scoring import count_by_confidence, count_verdicts, measures
+from dendrolab.taxonomy.splits import named_removal, random_folds, removal_folds, training_part
 from support import program, public_data
 
 
@@ -65,6 +66,7 @@ def test_the_rates_of_a_worked_case():
         "known": 8,
         "novel": 3,
         "accuracy": 8 / 12,
+        "accuracy_of_no_name": 4 / 12,
         "true_positive_rate": 5 / 8,
         "misclassification_rate": 1 / 8,
         "underclassification_rate": 2 / 8,
@@ -72,6 +74,31 @@ def test_the_rates_of_a_worked_case():
     }
     assert genus["accuracy"] == 1
     assert math.isnan(genus["overclassification_rate"])
+
+
+def test_proposals_are_counted_in_bands_of_confidence():
+    truth = lineages("A/a1", "A/a2", "A/", "C/", "B/b1")
+    confidence = np.array([[1, 0.75], [1, 0.7], [1, 0.1], [1, 0.9], [0, 0]])
+    calls = Calls(np.array([0, 0, 0, 3, -1]), confidence, np.ones(5, dtype=int))
+    genus, species = count_by_confidence(calls, REFERENCE, truth)
+    assert genus[9].tolist() == genus.sum(axis=0).tolist() == [4, 4, 4]
+    np.testing.assert_allclose(species[[1, 7]], [[1, 0.1, 0], [2, 1.45, 1]])
+    assert species[:, 0].sum() == 3
+
+
+def test_a_taxon_is_removed_by_its_name():
+    reference = lineages("Tuber/Tuber_alba", "Tuber/Tuber", "Morchella/Tuber", "Pichia/")
+    for taxon, test, tested in [
+        ("tuber", "genus Tuber", [0, 1]),
+        ("species:Tuber", "species Tuber", [1, 2]),
+        ("Tuber alba", "species Tuber_alba", [0]),
+    ]:
+        found = named_removal(reference, taxon)
+        assert (found[0], found[1].tolist()) == (test, tested)
+    with pytest.raises(InputError, match="did you mean Morchella"):
+        named_removal(reference, "Morchela")
+    with pytest.raises(InputError, match="would leave no record"):
+        named_removal(reference.take([0, 1]), "Tuber")
 
 
 def test_a_query_with_no_hit_is_unnamed_even_at_cutoff_zero():

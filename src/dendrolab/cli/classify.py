@@ -13,8 +13,15 @@ from dendrolab.runtime.imports import start_without_blas
 
 @Flags("classify", without=["experiment", "executor"])
 def command(
-    queries: Annotated[Path, Argument(help="FASTA or FASTQ, plain or gzipped.")],
-    out: Annotated[Path, Option(metavar="FILE", help="The table to write.")],
+    queries: Annotated[
+        list[Path],
+        Argument(
+            help="FASTA or FASTQ, plain or gzipped: one file, a file per sample, or their folder."
+        ),
+    ],
+    out: Annotated[
+        Path, Option(metavar="PATH", help="The table to write, or the folder for samples.")
+    ],
     workspace: Annotated[Path, Option(metavar="DIR", help="Where the index is cached.")] = Path(),
     **options: Any,
 ) -> None:
@@ -22,18 +29,16 @@ def command(
     start_without_blas()
     from dendrolab.storage.cache import Cache
     from dendrolab.storage.workspace import Workspace
-    from dendrolab.taxonomy.files import classify_file
-    from dendrolab.taxonomy.readers.references import ReferenceSource
+    from dendrolab.taxonomy.command import run_classify
     from dendrolab.taxonomy.settings import ClassifySettings
 
-    settings = ClassifySettings.from_options({"queries": queries, **given(options)})
-    files = ReferenceSource(settings.reference, settings.taxonomy, settings.ranks)
-    cache = Cache(Workspace(workspace), force=settings.force)
+    settings = ClassifySettings.from_options({"queries": queries, "out": out, **given(options)})
     # The table may be going to standard output.
     say = partial(echo, err=True)
-    tally = classify_file(
-        queries, files, out, settings.options(), cache=cache, threads=settings.threads, say=say
-    )
+    cache = Cache(Workspace(workspace), force=settings.force)
+    tally, look_at, _ = run_classify(settings, cache, say)
     for note in tally.notes:
         say(f"note: {note}")
     say(tally)
+    if look_at != out:
+        say(f"Look at {look_at}")

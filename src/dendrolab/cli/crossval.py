@@ -11,7 +11,9 @@ from dendrolab.cli.launch import launch
 
 @Flags("crossval")
 def command(
-    reference: Annotated[list[Path], Argument(help="FASTA in SINTAX, UNITE, QIIME or RDP form.")],
+    reference: Annotated[
+        list[Path], Argument(help="FASTA from UNITE, SILVA, PR2, RDP or the like.")
+    ],
     **options: Any,
 ) -> None:
     """Compare the taxonomic classifiers on records held out of a reference."""

@@ -1,5 +1,6 @@
 """Classifying a file of queries as a stream, with no service running."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -10,26 +11,31 @@ from dendrolab.io.fasta import split_header
 from dendrolab.io.tables import tsv_rows
 from dendrolab.storage.cache import Cache
 from dendrolab.storage.outputs import OutputFile
-from dendrolab.taxonomy.assignments import assign_names, tabbed_row, table_header, table_row
+from dendrolab.taxonomy.assignments import (
+    QUERIES_IN_MEMORY,
+    assign_names,
+    tabbed_row,
+    table_header,
+    table_row,
+)
 from dendrolab.taxonomy.options import Options
 from dendrolab.taxonomy.preparation import Say, prepare_classifier, say_nothing
 from dendrolab.taxonomy.readers.markers import read_markers
 from dendrolab.taxonomy.readers.references import ReferenceSource
-
-QUERIES_IN_MEMORY = 20_000
 
 
 @dataclass(frozen=True)
 class Tally:
     """How many queries there were, and how many were named at each rank."""
 
-    queries: int
-    named: dict[str, int]
+    queries: float
+    named: Mapping[str, float]
     notes: list[str]
+    unit: str = "queries"
 
     def __str__(self) -> str:
         shares = (f"{rank} {count / self.queries:.1%}" for rank, count in self.named.items())
-        return f"Named, of {self.queries:,} queries: {', '.join(shares)}."
+        return f"Named, of {self.queries:,.0f} {self.unit}: {', '.join(shares)}."
 
 
 def classify_file(

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
@@ -12,17 +12,20 @@ from dendrolab.errors import InputError, unknown_choice
 from dendrolab.taxonomy.options import METHODS, Options
 
 Reads = Literal["full", "250bp", "art"]
-Test = Literal["folds", "tenth", "class", "order", "family", "genus"]
+Test = Literal["folds", "tenth", "domain", "kingdom", "phylum", "class", "order", "family", "genus"]
 
 _TAXONOMY_HELP = "The reference's lineages, as a QIIME table."
 _RANKS_HELP = "The rank of each name, for lineages that do not say: domain,phylum,class,..."
 
 
 class ClassifySettings(FlowSettings):
-    """The options of `dendrolab classify`. Here `out` is a file."""
+    """The options of `dendrolab classify`. Here `out` is a file, or a folder for a survey."""
 
-    queries: Path
-    reference: Path = Field(description="FASTA in SINTAX, UNITE, QIIME or RDP form.")
+    queries: Several[Path]
+    reference: Path = Field(description="FASTA from UNITE, SILVA, PR2, RDP or the like.")
+    counts: Path | None = Field(
+        default=None, description="A table of each query's count in each sample."
+    )
     taxonomy: Path | None = Field(default=None, description=_TAXONOMY_HELP)
     ranks: str = Field(default="", title="RANKS", description=_RANKS_HELP)
     method: str = Field(default=Options.method, description="calibrated, sintax or lca.")
@@ -38,12 +41,16 @@ class ClassifySettings(FlowSettings):
     )
     format: str = Field(default=Options.format, description="tsv, or vsearch's tabbedout.")
 
+    _each_once = field_validator("queries")(each_once)
+
     def options(self) -> Options:
         return Options(**{field.name: getattr(self, field.name) for field in fields(Options)})
 
     @model_validator(mode="after")
     def _options_agree(self) -> Self:
         self.options()
+        if self.counts and len(self.queries) > 1:
+            raise InputError("--counts belongs to one file of sequences, such as ASVs or OTUs")
         return self
 
 
@@ -59,8 +66,13 @@ class CrossvalSettings(FlowSettings):
     test: Several[Test] = Field(
         default=("folds", "class", "order", "family", "genus"),
         title="NAME",
-        description="folds; class, order, family or genus, to remove whole taxa; or tenth, "
+        description="folds; a rank from domain to genus, to remove whole taxa; or tenth, "
         "for every tenth record; repeatable.",
+    )
+    remove: Several[str] = Field(
+        default=(),
+        title="TAXON",
+        description="A taxon to remove and then classify, in place of the usual tests; repeatable.",
     )
     reads: Several[Reads] = Field(
         default=("full", "250bp"),
@@ -75,10 +87,17 @@ class CrossvalSettings(FlowSettings):
     )
     replacement: bool = Field(default=False, description="Draw each fold with replacement.")
 
-    _each_once = field_validator("reference", "method", "test", "reads")(each_once)
+    _each_once = field_validator("reference", "method", "reads")(each_once)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _removing_replaces_the_usual_tests(cls, options: Any) -> Any:
+        return {"test": (), **options} if options.get("remove") else options
 
     @model_validator(mode="after")
     def _choices_agree(self) -> Self:
+        if not self.test and not self.remove:
+            raise InputError("test needs at least one value")
         for method in self.method:
             if method not in METHODS:
                 raise unknown_choice("method", method, METHODS)

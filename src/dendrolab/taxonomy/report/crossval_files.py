@@ -9,45 +9,50 @@ from dendrolab.core.record import Files, Record
 from dendrolab.io.tables import tsv
 from dendrolab.report.page import render_page
 from dendrolab.taxonomy.crossval import CURVE_CUTOFFS, Condition, Trial
-from dendrolab.taxonomy.report.figures import Trials, accuracy_bars, cutoff_curves, describe
+from dendrolab.taxonomy.report import crossval_summary as words
+from dendrolab.taxonomy.report.crossval_figures import (
+    Trials,
+    accuracy_bars,
+    confidence_curves,
+    cutoff_curves,
+)
+from dendrolab.taxonomy.scoring import CONFIDENCE_BANDS
 from dendrolab.taxonomy.settings import CrossvalSettings
 
 PAGE = "crossval.html"
-
-_RATES = {
-    "Accuracy": "accuracy",
-    "Right": "true_positive_rate",
-    "Wrong": "misclassification_rate",
-    "Missed": "underclassification_rate",
-    "Novel named": "overclassification_rate",
-}
 
 
 def crossval_files(trials: Trials, settings: CrossvalSettings) -> Files:
     files = {
         "crossval.tsv": tsv(_rank_rows(trials)),
         "crossval_cutoffs.tsv": tsv(_curve_rows(trials)),
+        "crossval_confidence.tsv": tsv(_confidence_rows(trials)),
     }
     parts = []
     for number, (name, own) in enumerate(_by_reference(trials).items(), 1):
-        figures = {"accuracy": accuracy_bars(own, name), "cutoffs": cutoff_curves(own, name)}
+        figures = {
+            "accuracy": accuracy_bars(own, name),
+            "cutoffs": cutoff_curves(own, name),
+            "confidence": confidence_curves(own, name),
+        }
         files |= {f"crossval_figures/{number}_{kind}.svg": svg for kind, svg in figures.items()}
         parts.append(
             {
                 "name": name,
-                "lead": _headline(own),
-                "summary": _summary(own),
-                "details": _details(own),
-                "notes": _notes(own, settings),
+                "headline": words.headline(own),
+                "splits": list(words.splits_run(own, settings)),
+                "summary": words.summary(own),
+                "details": words.details(own),
+                "notes": words.notes(own, settings),
                 **figures,
             }
         )
     page = render_page(
         __package__,
-        "taxonomy.html",
+        "crossval.html",
         title="Classifier cross-validation",
         parts=parts,
-        settings=settings,
+        seed=settings.seed,
     )
     return files | {PAGE: page}
 
@@ -70,7 +75,7 @@ def crossval_records(
             for name, value in measured.items()
             if not math.isnan(value)
         }
-        rank = _telling_rank(condition, trial)
+        rank = words.telling_rank(condition, trial)
         curve = list(zip(CURVE_CUTOFFS, trial.along_curve(rank), strict=True))
         series = {
             f"{rank}_{name}_by_cutoff": {round(100 * cutoff): at[name] for cutoff, at in curve}
@@ -89,7 +94,9 @@ def crossval_records(
 
 def crossval_sections(trials: Trials, settings: CrossvalSettings, folder: Path) -> list[Section]:
     return [
-        Section(name, [_headline(own)], _summary(own), _notes(own, settings), folder / PAGE)
+        Section(
+            name, words.headline(own), words.summary(own), words.notes(own, settings), folder / PAGE
+        )
         for name, own in _by_reference(trials).items()
     ]
 
@@ -99,11 +106,6 @@ def _by_reference(trials: Trials) -> dict[str, dict[Condition, Trial]]:
     for condition, trial in trials.items():
         groups.setdefault(condition.reference, {})[condition] = trial
     return groups
-
-
-def _telling_rank(condition: Condition, trial: Trial) -> str:
-    """The rank that was removed, or else the lowest."""
-    return condition.test if condition.test in trial.ranks else trial.ranks[-1]
 
 
 def _costs(trial: Trial) -> dict[str, float]:
@@ -131,56 +133,17 @@ def _curve_rows(trials: Trials) -> Iterator[dict[str, object]]:
                 yield {**condition._asdict(), "rank": rank, "cutoff": cutoff, **_rounded(measured)}
 
 
-def _headline(trials: Trials) -> str:
-    first = next(iter(trials))
-    rank = _telling_rank(first, trials[first])
-    accuracy = {
-        condition.method: trial.by_rank()[rank]["accuracy"]
-        for condition, trial in trials.items()
-        if (condition.test, condition.reads) == (first.test, first.reads)
-    }
-    ranked = sorted(accuracy, key=accuracy.__getitem__, reverse=True)
-    listed = ", ".join(f"{method} {accuracy[method]:.1%}" for method in ranked)
-    return f"{rank.capitalize()} accuracy ({describe(first).lower()}): {listed}."
-
-
-def _summary(trials: Trials) -> list[dict[str, object]]:
-    rows: list[dict[str, object]] = []
+def _confidence_rows(trials: Trials) -> Iterator[dict[str, object]]:
     for condition, trial in trials.items():
-        rank = _telling_rank(condition, trial)
-        measured = trial.by_rank()[rank]
-        rows.append(
-            {
-                "Test": condition.test,
-                "Reads": condition.reads,
-                "Method": condition.method,
-                "Rank": rank,
-                "Queries": trial.queries,
-                "Accuracy": measured["accuracy"],
-                "Novel named": measured["overclassification_rate"],
-                "CPU (s)": trial.prepare_seconds + trial.classify_seconds,
-            }
-        )
-    return rows
-
-
-def _details(trials: Trials) -> dict[str, list[dict[str, object]]]:
-    """A table for each test and read type, with the methods side by side at each rank."""
-    tables: dict[str, list[dict[str, object]]] = {}
-    for rank in next(iter(trials.values())).ranks:
-        for condition, trial in trials.items():
-            measured = trial.by_rank()[rank]
-            counts = {name.upper(): measured[name] for name in ("tp", "tn", "fp", "fn")}
-            rates = {title: measured[name] for title, name in _RATES.items()}
-            row = {"Rank": rank, "Method": condition.method, **counts, **rates}
-            tables.setdefault(describe(condition), []).append(row)
-    return tables
-
-
-def _notes(trials: Trials, settings: CrossvalSettings) -> list[str]:
-    done = {condition.test for condition in trials}
-    return [
-        f"The {test} test was left out: the reference has fewer than two taxa of that rank."
-        for test in settings.test
-        if test not in done
-    ]
+        for rank, bands in zip(trial.ranks, trial.by_confidence.tolist(), strict=True):
+            for band, (calls, stated, right) in enumerate(bands):
+                shares = {"stated": stated, "observed": right}
+                yield {
+                    **condition._asdict(),
+                    "rank": rank,
+                    "band_from": band / CONFIDENCE_BANDS,
+                    "calls": int(calls),
+                    **_rounded(
+                        {name: total / (calls or math.nan) for name, total in shares.items()}
+                    ),
+                }
