@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from dendrolab.flows.cells import cells_flow
     from dendrolab.flows.classify import classify_flow
     from dendrolab.flows.crossval import crossval_flow
+    from dendrolab.flows.export import export_flow
     from dendrolab.flows.reproduce import reproduce_flow
     from dendrolab.flows.sweep import sweep_flow
     from dendrolab.runtime.services import services
@@ -17,6 +18,7 @@ __all__ = [
     "cells_flow",
     "classify_flow",
     "crossval_flow",
+    "export_flow",
     "reproduce_flow",
     "services",
     "sweep_flow",

@@ -2,7 +2,7 @@
 
 from dendrolab.align import blastp, tiles
 from dendrolab.distance import features, preparation, scores, sequences
-from dendrolab.grouping import extension, representatives
+from dendrolab.grouping import by_identity, extension, representatives
 from dendrolab.grouping import recommend as recommendation
 from dendrolab.sweep import analysis, sources
 from dendrolab.sweep.report import files
@@ -24,4 +24,5 @@ recommend = cached_task(recommendation.recommend)
 choose_representatives = cached_task(representatives.choose_representatives)
 choose_rows = cached_task(representatives.choose_rows)
 extend_answer = cached_task(extension.extend_answer)
+leaders_at = cached_task(by_identity.leaders_at)
 analysis_files = cached_task(files.analysis_files)

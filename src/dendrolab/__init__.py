@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from dendrolab.io.fasta import read_fasta
     from dendrolab.sweep.groups import Groups
     from dendrolab.sweep.library import find_groups
+    from dendrolab.sweep.reuse.library import export
     from dendrolab.taxonomy.library import Survey, classify, classify_samples
     from dendrolab.tracking.library import load_runs
 
@@ -36,6 +37,7 @@ __all__ = [
     "classify_samples",
     "cluster_cells",
     "diana",
+    "export",
     "find_groups",
     "hclust",
     "load_runs",
@@ -57,6 +59,7 @@ _HOMES = {
     "classify_samples": "taxonomy.library",
     "cluster_cells": "cells.library",
     "diana": "cluster.library",
+    "export": "sweep.reuse.library",
     "find_groups": "sweep.library",
     "hclust": "cluster.library",
     "load_runs": "tracking.library",

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from dendrolab.align.scoring import COMPLEMENT, local_scheme
-from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.sequences import Sequences
 from dendrolab.parallel import kernel, parallel_map
 
@@ -27,6 +27,7 @@ class Overlaps:
     matches: Floats
     columns: Floats
     spans: Floats
+    is_reversed: Mask
     lengths: Ints
 
     @property
@@ -63,28 +64,40 @@ class PairAligner:
             done = [self._align_each(pairs)]
         counts = np.vstack(done)
         lengths = self._lengths[np.array(pairs, dtype=np.int64).reshape(-1, 2)]
-        return Overlaps(counts[:, 1], counts[:, 2], counts[:, 3:], lengths)
+        return Overlaps(counts[:, 1], counts[:, 2], counts[:, 3:5], counts[:, 5] == 1, lengths)
 
     def _align_each(self, pairs: Sequence[tuple[int, int]]) -> Floats:
-        return np.array([self._align(*pair) for pair in pairs], dtype=np.float64).reshape(-1, 5)
+        return np.array([self._align(*pair)[0] for pair in pairs], dtype=np.float64).reshape(-1, 6)
 
-    def _align(self, first: int, second: int) -> Sequence[float]:
+    def facing(self, first: int, second: int) -> str:
+        """The letter of `first` that is aligned with each of `second`'s, or `-`."""
+        letters = np.array([*self._scheme.letters.order, "-"])
+        return "".join(letters[self._align(first, second)[1]])
+
+    def _align(self, first: int, second: int) -> tuple[Sequence[float], Ints]:
+        """What `_trace` counts and whether `first` was turned round; and the facing codes."""
         codes, starts = self._encoded
         one, other = (codes[starts[item] : starts[item + 1]] for item in (first, second))
-        strands = [one, COMPLEMENT[one[::-1]]] if self._scheme.both_strands else [one]
+        strands = {0: one} | ({1: COMPLEMENT[one[::-1]]} if self._scheme.both_strands else {})
         low, high = -len(one), len(other)
         if len(one) * len(other) > EXACT_CELLS:
             letters = 4 if self._scheme.both_strands else 20
-            seeded = [(_shared_diagonals(strand, other, letters), strand) for strand in strands]
-            diagonals, strand = max(seeded, key=lambda entry: len(entry[0]))
+            seeded = {way: _shared_diagonals(strands[way], other, letters) for way in strands}
+            way, diagonals = max(seeded.items(), key=lambda entry: len(entry[1]))
             if len(diagonals):
-                strands = [strand]
+                strands = {way: strands[way]}
                 low, high = int(diagonals.min()) - _MARGIN, int(diagonals.max()) + _MARGIN
+        facing = np.full((2, len(other)), -1)
         if len(one) * min(high - low + 1, len(other)) > _MOST_CELLS:
-            return [np.nan] * 5
+            return [np.nan] * 6, facing[0]
         matrix, gaps = self._scheme.matrix, self._scheme.gaps
         assert gaps
-        return max(_trace(strand, other, matrix, *gaps, low, high) for strand in strands)
+        traced = [
+            (*_trace(strand, other, matrix, *gaps, low, high, facing[way]), way)
+            for way, strand in strands.items()
+        ]
+        best = max(traced, key=lambda counts: counts[0])
+        return best, facing[best[-1]]
 
 
 def _shared_diagonals(one: Ints, other: Ints, letters: int) -> Ints:
@@ -103,9 +116,19 @@ def _shared_diagonals(one: Ints, other: Ints, letters: int) -> Ints:
 
 @kernel
 def _trace(
-    one: Ints, other: Ints, matrix: Ints, first: int, further: int, low: int, high: int
+    one: Ints,
+    other: Ints,
+    matrix: Ints,
+    first: int,
+    further: int,
+    low: int,
+    high: int,
+    facing: Ints,
 ) -> tuple[int, int, int, int, int]:
-    """Score, matches, columns and both spans, on the diagonals from `low` to `high`."""
+    """Score, matches, columns and both spans, on the diagonals from `low` to `high`.
+
+    `facing` receives the code that is paired with each of `other`'s.
+    """
     ways = np.empty((len(one), min(high - low + 1, len(other))), dtype=np.uint8)
     above, down = np.zeros(len(other) + 1, np.int64), np.zeros(len(other) + 1, np.int64)
     best = last_row = last_column = 0
@@ -132,7 +155,9 @@ def _trace(
         step = gap or came & 3
         if step == _START:
             break
-        matches += step == _PAIR and one[row - 1] == other[column - 1]
+        if step == _PAIR:
+            facing[column - 1] = one[row - 1]
+            matches += one[row - 1] == other[column - 1]
         columns += 1
         row -= step != _ACROSS
         column -= step != _DOWN

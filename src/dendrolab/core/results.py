@@ -6,6 +6,7 @@ from typing import Any
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.dataset import Dataset
 from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.features import Features
 from dendrolab.core.partition import Partition
 from dendrolab.core.tree import Tree
 
@@ -102,7 +103,8 @@ class Analysis:
     `answer` covers every item, in the data set's order. For a very large set, `fits` and
     `dissimilarity` (the recommended method's) cover its representatives only: match by `ids`.
     `agreement` holds the adjusted Rand index between each two fits' partitions. `settings`
-    holds the seed, and the options that differ from their defaults.
+    holds the seed, and the options that differ from their defaults. `unprepared` is a feature
+    table as it was read.
     """
 
     dataset: Dataset
@@ -112,3 +114,4 @@ class Analysis:
     agreement: Floats
     notes: tuple[str, ...] = field(default=())
     settings: dict[str, Any] = field(default_factory=dict)
+    unprepared: Features | None = None

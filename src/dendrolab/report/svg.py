@@ -20,6 +20,10 @@ _LETTER_WIDTH = 0.64
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
+def xml_safe(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text)
+
+
 def text_width(text: str, size: float = FONT_SIZE) -> float:
     """An estimate on the wide side, as the viewer chooses the font."""
     return len(text) * size * _LETTER_WIDTH
@@ -110,7 +114,7 @@ class Drawing:
             + (' font-weight="bold"' if bold else "")
             + (f' transform="rotate(-90 {x:.1f} {y:.1f})"' if upright else "")
         )
-        content = escape(_NOT_IN_XML.sub(" ", text), quote=False)
+        content = escape(xml_safe(text), quote=False)
         self._parts.append(f'<text x="{x:.1f}" y="{y + 0.35 * size:.1f}"{style}>{content}</text>')
 
     def stroke(self, path: str, colour: str, *, width: float = 1, dashed: bool = False) -> None:

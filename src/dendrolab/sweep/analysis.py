@@ -17,6 +17,7 @@ from dendrolab.distance.preparation import prepare_features
 from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.distance.sequences import sequence_dissimilarity
+from dendrolab.grouping.by_identity import leaders_at, with_identity
 from dendrolab.grouping.extension import extend_answer
 from dendrolab.grouping.recommend import recommend
 from dendrolab.grouping.representatives import choose_representatives, choose_rows
@@ -32,6 +33,7 @@ _TILES_PER_SLOT = 4
 
 def analyse(dataset: Dataset, settings: SweepSettings, steps: Steps) -> Analysis:
     """What `dendrolab run` and `find_groups` both do. Labels are only passed on."""
+    unprepared = dataset.data if isinstance(dataset.data, Features) else None
     if isinstance(dataset.data, Features):
         prepared = steps.run(
             prepare_features,
@@ -51,8 +53,14 @@ def analyse(dataset: Dataset, settings: SweepSettings, steps: Steps) -> Analysis
         if isinstance(data, Sequences) and plan.needs_scores:
             scores = _score(dataset.name, data, settings, steps)
         analysis = _analyse_all(dataset, scores, plan, settings, steps)
+    if settings.identity and isinstance(data, Sequences):
+        leaders = steps.run(leaders_at, data, settings.identity)
+        answer = with_identity(
+            analysis.answer, leaders, settings.identity, min_size=settings.min_size
+        )
+        analysis = replace(analysis, answer=answer)
     notes = (*analysis.notes, *unused_settings(analysis, settings))
-    return replace(analysis, notes=notes, settings=settings.stated())
+    return replace(analysis, notes=notes, settings=settings.stated(), unprepared=unprepared)
 
 
 def _analyse_representatives(

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import pandas as pd
 
@@ -20,6 +20,9 @@ from dendrolab.sweep.report.figure import draw_answer, figure_size
 from dendrolab.sweep.report.files import analysis_files
 from dendrolab.sweep.report.levels import Level, describe_levels, descriptions_of
 from dendrolab.sweep.report.wording import Opening, open_with
+from dendrolab.sweep.reuse.library import exported_paths
+from dendrolab.sweep.reuse.reference import reference_of
+from dendrolab.sweep.reuse.settings import Format
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -116,6 +119,12 @@ class Groups:
         for note in results.publish(analysis_files(self._analysis)):
             warnings.warn(note, stacklevel=2)
         return results.path / "report.html"
+
+    def export(self, folder: FilePath, format: Format, **options: Any) -> list[Path]:
+        """Write into `folder` what `dendrolab export` writes, for a `level` or one `cluster`."""
+        names = {name: level.names for name, level in self._levels.items()}
+        reference = reference_of(self._analysis, names)
+        return exported_paths(reference, result=folder, out=folder, format=format, **options)
 
     def __repr__(self) -> str:
         return " ".join([self._opening.lead, *self._opening.sentences])

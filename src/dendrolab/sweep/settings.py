@@ -12,6 +12,7 @@ from dendrolab.core.settings import FlowSettings
 from dendrolab.distance.registry import FEATURE_METRICS, SCORE_METRICS, SEQUENCE_METRICS
 from dendrolab.errors import InputError, unknown_choice
 
+_LEAST_IDENTITY = 30
 _REPEAT = "Repeat to widen the sweep."
 _METRICS_HELP = (
     f"Sequences and hits: {help_for(SCORE_METRICS)}. Sequences also: {help_for(SEQUENCE_METRICS)}. "
@@ -80,6 +81,13 @@ class SweepSettings(FlowSettings):
 
     k: int | None = Field(default=None, ge=1, description="Cut into exactly N clusters.")
     height: float | None = Field(default=None, ge=0, title="H", description="Cut at this height.")
+    identity: float | None = Field(
+        default=None,
+        gt=0,
+        le=100,
+        title="P",
+        description="Group sequences at this percent identity, as CD-HIT does: 90, or 0.9.",
+    )
     min_size: int = Field(default=1, ge=1, description="Leave smaller clusters unassigned.")
     max_k: int = Field(
         default=registry.DEFAULT_MAX_K, ge=2, le=500, description="The curves' largest k."
@@ -98,6 +106,18 @@ class SweepSettings(FlowSettings):
             raise InputError(f"--pool takes a name for the results' folder, and {name!r} is none")
         return name
 
+    @field_validator("identity")
+    @classmethod
+    def _in_per_cent(cls, given: float | None) -> float | None:
+        if given is None:
+            return None
+        percent = round(100 * given, 6) if given <= 1 else given
+        if percent < _LEAST_IDENTITY:
+            raise InputError(
+                f"unrelated sequences reach {percent:g}% identity; give {_LEAST_IDENTITY} or more"
+            )
+        return percent
+
     @field_validator("linkage")
     @classmethod
     def _known_linkages(cls, given: tuple[str, ...]) -> tuple[str, ...]:
@@ -110,6 +130,8 @@ class SweepSettings(FlowSettings):
                 raise unknown_choice("algorithm", algorithm, registry.ALGORITHMS)
         if self.k is not None and self.height is not None:
             raise InputError("give k or height, not both")
+        if self.identity and (self.k is not None or self.height is not None):
+            raise InputError("give identity or a cut by k or height, not both")
         if len(self.labels) not in (0, 1, len(self.inputs)):
             raise InputError("give one label file for all inputs, or one for each")
         return self

@@ -18,6 +18,7 @@ _READ_BY = {
     for option in entry.options
 } | {
     "ids": ("protein", "dna", "hits"),
+    "identity": ("protein", "dna"),
     "aligner": ("protein",),
     "way": ("hits", "distances", "blastp"),
 }

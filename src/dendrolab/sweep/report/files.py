@@ -17,6 +17,7 @@ from dendrolab.sweep.report.levels import Level, answer_strips, describe_levels,
 from dendrolab.sweep.report.page import sweep_page
 from dendrolab.sweep.report.tables import summary_row, table_files
 from dendrolab.sweep.report.wording import method_title
+from dendrolab.sweep.reuse.reference import reference_of
 
 _FIT_PATHS = {
     "dendrogram.svg": "plots/{}_dendrogram.svg",
@@ -55,6 +56,7 @@ def analysis_files(analysis: Analysis, threads: int | None = None) -> Files:
         files |= fasta_files(dataset.data, levels[answer.headline_level])
     if content := gene_content(analysis):
         files |= content.files()
+    files |= reference_of(analysis, {name: one.names for name, one in levels.items()}).files()
     _, labels = answer_strips(analysis)
     files |= itol_files(answer.tree.ids, [level.strip for level in levels.values()], labels)
     files["report.html"] = sweep_page(

@@ -32,6 +32,7 @@ _CONTENTS = {
     "plots/": "figures",
     "trees/": "every method's tree",
     "itol/": "colour strips for iTOL",
+    "model/": "what dendrolab assign and dendrolab export read",
 }
 
 
