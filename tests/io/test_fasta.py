@@ -27,6 +27,8 @@ CLEAN = ">007 first one\nMKTAYIAKQR\nQISFVKSHF\n>Müller\nMKVLEEPF\n"
         "; a comment\n# another\n" + CLEAN.replace("SHF", "SHF*").replace("LEE", "L--E.E"),
         CLEAN.replace("MKTAYIAKQR\nQ", "   1 MKTAY IAKQR 10\n  11 Q"),
         gzip.compress(CLEAN.encode()),
+        CLEAN.encode("cp1252"),
+        CLEAN.encode("utf-16"),
         "@007 first one\nMKTAYIAKQRQISFVKSHF\n+\n@IIIIIIII\n+IIIIIIIII\n"
         "@Müller\nMKVLEEPF\n+\nIIIIIIII",
     ],
@@ -51,7 +53,7 @@ def test_files_as_people_save_them(write, content):
         (">a\nMKßF\n>b\nMKF\n", "contains 'ß'"),
         (f">a\n{'ACGT' * 50}\n>b\nMKEF\n", "'b' contains 'E', which is not a nucleotide"),
         ("@a\nACGT\n+\nIII\n", "FASTQ record '@a' is damaged"),
-        (CLEAN.encode("latin-1"), "not UTF-8"),
+        (bytes(range(256)), "not a text file"),
         (gzip.compress(CLEAN.encode())[:-12], "gzip data are damaged"),
     ],
 )

@@ -59,7 +59,7 @@ def test_numbers_as_identifiers(write):
     [
         ("query\tsubject\tevalue\n" + table(), "'evalue' is not a score"),
         ("a\tb\t1e-30\na\tc\t0.5\nb\tc\t2\n", "look like E-values or distances"),
-        ("a\ta\t0\na\tb\t0.5\nb\tb\t0\n", "look like E-values or distances"),
+        ("a\ta\t0\na\tb\t1e-50\nb\tb\t0\n", "look like E-values or distances"),
         ("a\tb\t0.02\na\tc\t0.5\nb\tc\t0.51\n", "may be distances"),
         (
             table(rows=[(f"s{a}", f"s{b}", a - b) for a in range(12) for b in range(a)]),
@@ -105,7 +105,7 @@ items = st.integers(0, 4)
 @given(st.lists(st.tuples(items, items, st.integers(1, 99)), min_size=1))
 def test_written_hits_give_each_pair_its_best_row(write, rows):
     ids = ("NA", "=x", 'q"', "007", "a b")
-    rows = [*rows, *((item, item, 100) for item in range(5))]
+    rows = [*rows, *((item, item, 120) for item in range(5))]
     queries, subjects, values = np.array(rows).T
     found = Hits(ids, queries, subjects, values).by_query()
     scores = read_input(write(b"".join(hit_lines(ids, found))))

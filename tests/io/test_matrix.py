@@ -31,6 +31,8 @@ def labelled(square):
         "id,a-1,2b,c\na-1,0,1,2.5\n2b,0,0,3\nc,0,0,0\n",
         "    3\n" + BODY.replace(",", "  "),
         "3\na-1 0 1\n  2.5\n2b 1 0\n  3\nc 2.5 3\n  0\n",
+        "3\na-1 1 2.5\n2b 3\nc\n",
+        "3\na-1 0 1\n 2.5\n2b 0 3\nc 0\n",
         "\t3\na-1\n2b\t1\nc\t2.5\t3\n",
         "3\r\na-1 0\r\n\r\n2b 1 0\r\nc 2.5 3 0\r\n",
     ],
@@ -42,9 +44,42 @@ def test_layouts(write, content):
     assert distances.notes == ()
 
 
+def test_phylip_names_that_are_paths(write):
+    path = write("\t2\nmy genomes/E. coli.fna\nmy genomes/2.fna\t0.1\n")
+    assert read_input(path).ids == ("my genomes/E. coli.fna", "my genomes/2.fna")
+
+
 def test_phylip_names_of_ten_letters(write):
     path = write("3\nE. coli   0 1 2\nStrain 1  1 0 3\nAbcdefghij2 3 0\n")
     assert read_input(path).ids == ("E. coli", "Strain 1", "Abcdefghij")
+
+
+@pytest.mark.parametrize("rows", [("", "1", "2.5 3"), ("1 2.5", "3", ""), ("0", "1 0", "2.5 3 0")])
+def test_the_digits_of_a_phylip_name_are_no_distance(write, rows):
+    names = ("a 1", "b 2", "c 3")
+    distances = read_input(write("3\n" + "".join(map("{:10} {}\n".format, names, rows))))
+    assert (distances.ids, distances.values.tolist()) == (names, [1, 2.5, 3])
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "4\na\nb\t98.5\nc\t80.0\tNA\nd\tNA\tNA\tNA\n",
+        "4\na\nb\t98.50\nc\t80.00\t0.00\nd\t0.00\t0.00\t0.00\n",
+        "id,a,b,c,d\na,100,98.5,80,\nb,98.5,100,,\nc,80,,100,\nd,,,,100\n",
+    ],
+)
+def test_percent_identities_become_distances(write, content):
+    distances = read_input(write(content))
+    assert distances.values == pytest.approx([0.015, 0.2, 1, 0.2, 1, 1])
+    assert "4 of 6 pairs have no value" in distances.notes[-1]
+
+
+def test_distances_in_the_range_of_identities_stay_distances(write):
+    square = squareform(75 + pdist(POINTS))
+    rows = (" ".join([f"s{item}", *map(str, row[:item])]) for item, row in enumerate(square))
+    distances = read_input(write("\n".join(["30", *rows])))
+    np.testing.assert_array_equal(distances.values, 75 + pdist(POINTS))
 
 
 @pytest.mark.parametrize(

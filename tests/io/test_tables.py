@@ -13,6 +13,8 @@ from dendrolab.errors import InputError
 from dendrolab.io import columns
 from dendrolab.io.tables import cell_text, read_table, tsv
 from dendrolab.sweep.readers.inputs import read_input
+from dendrolab.sweep.readers.objects import read_object
+from dendrolab.sweep.settings import SweepSettings
 
 CLEAN = "gene,s1,s 2\nNA,1.5,2000\n007,-0.125,4\n1e5,3,0.5\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -81,11 +83,10 @@ def test_workbook(tmp_path):
     ("content", "message"),
     [
         (CLEAN.replace("-0.125", "high"), "line 3: 'high' is not a number"),
-        (CLEAN.replace("-0.125", "inf"), "line 3: 'inf' is not a number"),
         (CLEAN.replace("-0.125", "1_0"), "line 3: '1_0' is not a number"),
         (CLEAN.replace("-0.125,4", "1"), "line 3: the row '007' has 2 fields"),
         (CLEAN.replace("-0.125", "1,2"), "line 3: the row '007' has 4 fields"),
-        (CLEAN.replace("1e5", "NA"), "duplicate identifier 'NA' on lines 2 and 4"),
+        (CLEAN.replace("1e5", "NA").replace("007", "NA"), "identifier 'NA' on lines 2 and 3"),
         (CLEAN.replace("007", '"007'), "line 3: a quote is never closed"),
         ("id\tx\ty\na\t1,234\t2\nb\t3\t4\n", "line 2: '1,234' could have a decimal mark or"),
         (SEMICOLONS.replace("2000", "2.000"), "line 2: '2.000' could have a decimal mark or"),
@@ -125,6 +126,84 @@ def test_measurements_are_not_taken_for_names_nor_coordinates_for_samples(write)
     assert (unnamed.ids, unnamed.columns) == (("1", "2", "3"), ("x", "y"))
     counts = "Geneid,Chr,Start,End,Strand,Length,a,b\ng1,1,5,9,+,4,7,8\ng2,2,3,8,-,5,0,1\n"
     assert read_input(write(counts)).values.tolist() == [[7, 8], [0, 1]]
+
+
+@pytest.mark.parametrize(
+    "annotations",
+    [
+        "chromosome,start_position,end_position,gene_length",
+        "Chromosome/scaffold name,Gene start (bp),Gene end (bp),Gene % GC content",
+        "seqnames,start,end,width",
+        "chrom,txStart,txEnd,Length",
+    ],
+)
+def test_places_on_a_genome_are_no_samples(write, annotations):
+    rows = ["g1,12,59795006,59835083,40077,7,8", "g2,7,82661569,82708090,46521,0,1"]
+    path = write("\n".join([f"id,{annotations},a,b", *rows]))
+    for features in (
+        read_input(path, cluster="columns"),
+        read_object(pd.read_csv(path), SweepSettings(inputs=[path], cluster="columns")),
+    ):
+        assert (features.ids, features.values.tolist()) == (("a", "b"), [[7, 0], [8, 1]])
+        assert annotations.replace(",", ", ") in features.notes[1]
+
+
+def test_a_length_is_a_measurement_except_of_a_gene(write):
+    rows = ",length,width,mass\na,5,2,9\nb,7,3,1\n"
+    assert read_input(write("shell" + rows)).columns == ("length", "width", "mass")
+    assert read_input(write("Geneid" + rows)).columns == ("mass",)
+
+
+def test_repeated_row_names_are_numbered(write):
+    path = write("gene,a,b\n1-Mar,1,2\nTP53,3,9\n1-Mar,5,6\n")
+    assert read_input(path).ids == read_input(path, cluster="columns").columns
+    assert read_input(path).ids == ("1-Mar", "TP53", "1-Mar.1")
+    assert read_input(path).notes[1] == "Repeated row names were numbered (.1, .2): 1-Mar."
+
+
+def test_infinite_values_are_missing_even_where_they_lead_a_column(write):
+    features = read_input(write("gene,a,b\ng1,-Inf,2\ng2,-inf,Inf\ng3,5,6\n"))
+    np.testing.assert_array_equal(features.values, [[math.nan, 2], [math.nan, math.nan], [5, 6]])
+    assert "Infinite values (3)" in features.notes[1]
+
+
+GCT_1_2 = "#1.2\n3\t2\nName\tDescription\ts1\ts 2\n"
+GCT_1_3 = "#1.3\n3\t2\t1\t2\nid\tdose\ts1\ts 2\nhours\tna\t6\t24\nsex\tna\tF\tM\n"
+GCT_ROWS = "NA\t71\t1.5\t2000\n007\t5\t-0.125\t4\n1e5\t12\t3\t0.5\n"
+GEO = (
+    '!Series_title\t"A 5" disk"\n'
+    + '!Series_summary\t"One, two; three"\n' * 60
+    + '\n!Sample_title\t"x"\t"y"\n!Sample_taxid_ch1\t"9606"\t"9606"\n!series_matrix_table_begin\n'
+    + '"ID_REF"\t"s1"\t"s 2"\n"NA"\t1.5\t2000\n"007"\t-0.125\t4\n"1e5"\t3\t0.5\n'
+    + "!series_matrix_table_end\n"
+)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        GCT_1_2 + GCT_ROWS,
+        GCT_1_3 + GCT_ROWS,
+        (GCT_1_3 + GCT_ROWS).replace("\t", ",").replace("\n", ",,\r\n"),
+        "#1.3\n3\t2\t0\t0\n" + CLEAN.replace(",", "\t"),
+        GEO,
+        GEO.replace("_end", "_end\t\t"),
+    ],
+)
+def test_the_metadata_of_gct_and_geo_are_no_data(write, content):
+    check(read_input(write(content)))
+
+
+def test_a_gct_file_that_is_cut_short_is_refused(write):
+    with pytest.raises(InputError, match=r"line 2: 3 rows by 2 .* but there are 2 by 2"):
+        read_input(write(GCT_1_3 + GCT_ROWS.partition("1e5")[0]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("name", ["Müller", "é", "5 µM", "37°C \N{EN DASH} 2€"])
+def test_excels_encodings(write, encoding, name):
+    content = f"id\tx\ty\r\na\t1\t2\r\n{name}\t3\t7\r\n".encode(encoding)
+    assert read_input(write(content)).ids == ("a", name)
 
 
 def test_values_can_be_kept_sparse(write):

@@ -9,17 +9,13 @@ from dendrolab.sweep.readers.inputs import read_dataset
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ("LOCUS       AB000001   8 bp    DNA\nORIGIN\n        1 acgtacgt\n//\n", "GenBank"),
-        ("ID   CYC_HUMAN               Reviewed;         105 AA.\nAC   P99999;\n", "UniProt"),
-        ("CLUSTAL W (1.83) multiple sequence alignment\n\na   MKT-AY\nb   MKTWAY\n", "Clustal"),
-        (" 2 12\na         MKTAYIAKQR QI\nb         MKTAYIAKQK QI\n", "PHYLIP alignment"),
-        ('!Series_title\t"x"\n"ID_REF"\t"GSM1"\t"GSM2"\n', "GEO"),
-        ("(a:1,(b:1,c:1):1);\n", "Newick"),
+        ('!Series_title\t"x"\n"ID_REF"\t"GSM1"\t"GSM2"\n', "GEO series matrix holds no values"),
+        ("(a:1,(b:1,c:1):1);\n", "looks like a Newick"),
     ],
 )
-def test_a_format_that_is_not_read_is_named(tmp_path, text, named):
+def test_a_format_with_nothing_to_cluster_is_named(tmp_path, text, named):
     (tmp_path / "file").write_text(text)
-    with pytest.raises(InputError, match=f"looks like .*{named}"):
+    with pytest.raises(InputError, match=named):
         read_dataset(tmp_path / "file")
 
 

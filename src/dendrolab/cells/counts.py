@@ -1,8 +1,7 @@
 """An expression matrix with its two tables."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -73,20 +72,6 @@ def making_way(columns: Mapping[str, Column], names: Collection[str]) -> dict[st
                 heading += "_input"
         renamed[heading] = column
     return renamed
-
-
-def numbered_repeats(names: Iterable[str]) -> tuple[str, ...]:
-    """Gene names made unique as R does it: a second `TP53` becomes `TP53.1`."""
-    unique = list(names)
-    taken, repeats = set(unique), Counter[str]()
-    for index, name in enumerate(unique):
-        if repeats[name]:
-            while f"{name}.{repeats[name]}" in taken:
-                repeats[name] += 1
-            unique[index] = f"{name}.{repeats[name]}"
-            taken.add(unique[index])
-        repeats[name] += 1
-    return tuple(unique)
 
 
 def _loose(heading: str) -> str:

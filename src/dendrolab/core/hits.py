@@ -13,6 +13,7 @@ from dendrolab.core.scores import Scores
 from dendrolab.errors import name_some, unknown_choice
 
 Way = Literal["max", "upp", "mean"]
+Measure = Literal["bits", "score", "identity", "distance"]
 
 _RULES = {
     "max": "the larger score",
@@ -26,6 +27,7 @@ class Hits:
     """One entry per row: `queries` and `subjects` index `ids`, and `values` are the scores.
 
     A pair may have several rows, in one direction or both, or none. `lengths` is per item.
+    `measure` is what a file says its values are, if it does.
     """
 
     ids: tuple[str, ...]
@@ -34,9 +36,15 @@ class Hits:
     values: Floats
     lengths: Ints | None = None
     notes: tuple[str, ...] = ()
+    measure: Measure | None = None
 
     def __post_init__(self) -> None:
         check_ids(self.ids, len(self.ids if self.lengths is None else self.lengths))
+
+    @property
+    def resembles_evalues(self) -> bool:
+        """Whether many values are too small to be scores or distances."""
+        return bool(np.mean((self.values > 0) & (self.values < 1e-6)) > 0.01)
 
     def scores(self, way: Way = "max") -> Scores:
         """One score per pair: each direction's best row, and the two directions joined by `way`.

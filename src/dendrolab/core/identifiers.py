@@ -20,6 +20,20 @@ def numbered_ids(count: int) -> tuple[str, ...]:
     return tuple(str(number) for number in range(1, count + 1))
 
 
+def numbered_repeats(names: Iterable[str]) -> tuple[str, ...]:
+    """Names made unique as R does it: a second `TP53` becomes `TP53.1`."""
+    unique = list(names)
+    taken, repeats = set(unique), Counter[str]()
+    for index, name in enumerate(unique):
+        if repeats[name]:
+            while f"{name}.{repeats[name]}" in taken:
+                repeats[name] += 1
+            unique[index] = f"{name}.{repeats[name]}"
+            taken.add(unique[index])
+        repeats[name] += 1
+    return tuple(unique)
+
+
 def name_chosen(names: Sequence[str], chosen: Iterable[object]) -> str:
     """The first few names that a mask picks, for a message."""
     return name_some(map(repr, compress(names, chosen)))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.errors import InputError
-from dendrolab.io.sheets import starts_with
+from dendrolab.io.sheets import GEO_METADATA, starts_with
 from dendrolab.io.tables import Table, unguarded
 from dendrolab.io.text import GZIP_MAGIC, note_line
 
@@ -95,6 +95,10 @@ def _row_blocks(
         yield texts, table.numbers(flat, lines).reshape(len(batch), len(numbers))
 
 
+def _is_remark(text: str) -> bool:
+    return text.startswith("#") or bool(GEO_METADATA.match(text))
+
+
 def _arrow_blocks(table: Table, text: Sequence[int], numbers: Sequence[int]) -> Iterator[_Block]:
     import pyarrow as pa
     from pyarrow import csv
@@ -109,7 +113,7 @@ def _arrow_blocks(table: Table, text: Sequence[int], numbers: Sequence[int]) -> 
     )
     parsing = csv.ParseOptions(
         delimiter=table.delimiter,
-        invalid_row_handler=lambda row: "skip" if row.text.startswith("#") else "error",
+        invalid_row_handler=lambda row: "skip" if _is_remark(row.text) else "error",
     )
     converting = csv.ConvertOptions(
         column_types=types,
@@ -129,7 +133,7 @@ def _arrow_blocks(table: Table, text: Sequence[int], numbers: Sequence[int]) -> 
             ]
             numeric = batch.select(range(len(text), len(types)))
             values = numeric.to_tensor(null_to_nan=True).to_numpy()
-            unnamed = any(name[:1] in "#" for names, _ in texts for name in names)
-            if unnamed or np.isinf(values).any():
+            unnamed = any(not name or _is_remark(name) for names, _ in texts for name in names)
+            if unnamed or (not table.allows_infinity and np.isinf(values).any()):
                 raise ValueError("a blank row, a comment or an infinite value")
             yield texts, values

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from dendrolab.core.limits import MAX_SEQUENCE_LENGTH, MAX_SEQUENCES
 from dendrolab.core.sequences import Alphabet, Sequences
 from dendrolab.errors import InputError, TooLargeError, unknown_choice
 from dendrolab.io.residues import Cleaner, recognise_alphabet
+from dendrolab.io.sequence_formats import read_records, sequence_format
 from dendrolab.io.text import FilePath, excerpt, note_line, open_text
 
 IdStyle = Literal["full", "accession"]
@@ -123,12 +124,12 @@ def read_fasta(
     ids: IdStyle = "full",
     first: int | None = None,
 ) -> Sequences:
-    """Read a FASTA or FASTQ file, plain or gzipped, in time and memory linear in its size.
+    """Read a file of sequences, plain or gzipped, in time and memory linear in its size.
 
     Parameters
     ----------
     path
-        The file.
+        FASTA, FASTQ, Clustal, Stockholm, NEXUS, PHYLIP, GenBank, EMBL or UniProt's text format.
     alphabet
         "protein" or "dna". By default it is recognised from the letters.
     ids
@@ -150,11 +151,25 @@ def read_fasta(
     >>> genes.ids, genes.alphabet, genes.residues
     (('a', 'b'), 'dna', ('GATTACA', 'GATTACA'))
     """
+    if form := sequence_format(path):
+        parsed = (
+            NamedSequence(str(record.id), record.description, str(record.seq), number)
+            for number, record in enumerate(read_records(path, form), 1)
+        )
+        return clean_records(parsed, path, alphabet=alphabet, ids=ids, first=first)
     records = (
         NamedSequence(*split_header(header), sequence, line)
         for header, sequence, line in read_entries(path)
     )
     return clean_sequences(records, path, alphabet=alphabet, ids=ids, first=first)
+
+
+def clean_records(records: Iterable[NamedSequence], path: FilePath, **options: Any) -> Sequences:
+    """As `clean_sequences`, for records that are known by their number rather than their line."""
+    try:
+        return clean_sequences(records, path, **options)
+    except InputError as error:
+        raise type(error)(re.sub(r"\bline(?=s? \d)", "record", str(error), count=1)) from None
 
 
 def clean_sequences(

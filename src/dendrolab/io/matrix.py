@@ -6,8 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from dendrolab.core.arrays import Floats
-from dendrolab.core.condensed import row_offsets
+from dendrolab.core.arrays import Floats, Mask
+from dendrolab.core.condensed import row_offsets, rows_of
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.hits import Way
@@ -26,6 +26,8 @@ ROUNDING = 1e-6
 _RULES = {"max": "the larger", "upp": "the upper triangle's", "mean": "the mean"}
 _SAMPLED_ITEMS = 200
 _CLEAR_TREND = 0.3
+# Programs that measure average nucleotide identity report nothing below this percentage.
+_LEAST_ANI = 70
 
 
 def names_match(table: Table) -> bool:
@@ -91,6 +93,8 @@ def from_square(
     """Distances, or scores if `kind` is "hits". Without `kind`, doubtful values are refused."""
     if len(ids) < 2:
         raise InputError(f"{path}: at least two items are needed")
+    if kind != "hits" and _holds_identities(square, by_range=kind is None):
+        return from_listed(path, ids, square, identities=True, way=way)
     values, notes = _joined_triangles(square, way)
     diagonal = np.nan_to_num(square.diagonal())
     if kind == "hits":
@@ -120,13 +124,77 @@ def from_square(
     return Dissimilarity(ids, values, tuple(notes))
 
 
-def _joined_triangles(square: Floats, way: Way) -> tuple[Floats, list[str]]:
+def _holds_identities(square: Floats, *, by_range: bool) -> bool:
+    """Percentages, as a diagonal of 100 shows or, where there is none, the range of an ANI."""
+    if np.fmax.reduce(square, axis=None) > 100 or (square < 0).any():
+        return False
+    own = square.diagonal()[~np.isnan(square.diagonal())]
+    if own.size or not by_range:
+        return bool(own.size and (own == 100).all())
+    step = len(square) // _SAMPLED_ITEMS + 1
+    sample = np.nan_to_num(np.fmax(square[::step, ::step], square[::step, ::step].T))
+    sample = np.maximum(sample, _LEAST_ANI * (1 - np.eye(len(sample))))
+    return resembles_ani(square) and _distance_trend(sample) < _CLEAR_TREND
+
+
+def resembles_ani(values: Floats) -> bool:
+    """Whether these are all high percentages, but for the 0 or NaN of a pair not reported."""
+    listed = values[values > 0]
+    return bool((listed % 1).any() and listed.min() >= _LEAST_ANI and listed.max() <= 100)
+
+
+def from_listed(
+    path: FilePath, ids: tuple[str, ...], square: Floats, *, identities: bool, way: Way
+) -> Dissimilarity:
+    """Distances from a program that leaves out (as NaN) the pairs too far apart to report."""
+    if len(ids) < 2:
+        raise InputError(f"{path}: at least two items are needed")
+    if identities:
+        square = np.where(square == 0, np.nan, square)
+    values, notes = _joined_triangles(square, way, zeros_are_blank=False)
+    if identities:
+        highest = np.fmax.reduce(square, axis=None)
+        if highest > 100:
+            raise InputError(f"{path}: an identity of {highest:g} is more than 100%")
+        values = 1 - values / (100 if highest > 1 else 1)
+        notes.insert(0, "The values were read as identities; a distance is the share that differs.")
+    else:
+        notes.insert(0, "The values were read as distances.")
+    unlisted = np.isnan(values)
+    if unlisted.all():
+        raise InputError(f"{path}: no pair of different items has a value")
+    if unlisted.any():
+        notes.append(_fill_unlisted(values, unlisted))
+    return Dissimilarity(ids, values, tuple(notes))
+
+
+def _fill_unlisted(values: Floats, unlisted: Mask) -> str:
+    """Such a pair is at least as far apart as any listed, and unrelated if nothing links it."""
+    from scipy.sparse.csgraph import connected_components
+    from scipy.spatial.distance import squareform
+
+    furthest = float(np.fmax.reduce(values, initial=0))
+    unrelated = 1 if furthest <= 1 else 2 * furthest
+    _, parts = connected_components(squareform(~unlisted), directed=False)
+    values[unlisted] = furthest
+    for item, row in enumerate(rows_of(values, len(parts))):
+        row[parts[item + 1 :] != parts[item]] = unrelated
+    return (
+        f"{np.count_nonzero(unlisted):,} of {values.size:,} pairs have no value. They were put at "
+        f"the largest distance given, {furthest:.3g}, or at {unrelated:.3g} if no chain of pairs "
+        "links them."
+    )
+
+
+def _joined_triangles(
+    square: Floats, way: Way, *, zeros_are_blank: bool = True
+) -> tuple[Floats, list[str]]:
     rows = range(len(square))
     upper = np.concatenate([square[row, row + 1 :] for row in rows])
     lower = np.concatenate([square[row + 1 :, row] for row in rows])
     # A triangle that is left out may be blank or all zeros.
     for one, other in ((upper, lower), (lower, upper)):
-        np.copyto(one, other, where=np.isnan(one) | (not one.any()))
+        np.copyto(one, other, where=np.isnan(one) | (zeros_are_blank and not one.any()))
     noise = ROUNDING * np.fmax.reduce(upper, initial=0)
     with np.errstate(invalid="ignore"):
         unequal = np.count_nonzero(np.abs(upper - lower) > noise)
@@ -157,13 +225,15 @@ def _check_values(path: FilePath, ids: Sequence[str], values: Floats) -> None:
     )
 
 
-def may_be_distances(scores: Scores) -> bool:
-    """Whether pairs with no self scores to go by could as well be a list of distances."""
+def may_be_distances(scores: Scores, *, listed: Floats) -> bool:
+    """Whether the `listed` values, with no self scores to go by, could as well be distances."""
     values = scores.values
-    return scores.self_scores is None and bool(
-        values.max(initial=0) <= 1
-        or (values.all() and _distance_trend(_sample(values, len(scores))) > _CLEAR_TREND)
-    )
+    if scores.self_scores is not None:
+        return False
+    # A search lists no pair that scores next to nothing, and seldom every pair.
+    is_complete = bool(values.all())
+    trend = _distance_trend(_sample(values, len(scores))) if is_complete else -1
+    return bool(listed.min() <= 1 or trend > -_CLEAR_TREND)
 
 
 def _sample(values: Floats, items: int) -> Floats:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "-", ".", "?"})
 
+_INFINITE = re.compile(r"[-+\N{MINUS SIGN}]?inf(?:inity)?", re.IGNORECASE)
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(?:(?:[1-9][0-9]{{0,2}}(?:[{other}'\u2019\s][0-9]{{3}})+|[0-9]+)(?:[{mark}][0-9]*)?"
@@ -30,9 +31,14 @@ def is_number(cell: str) -> bool:
     return bool(readings(cell))
 
 
+def is_infinite(cell: str) -> bool:
+    """Whether the cell is what R and NumPy write for the log of 0, or for a division by it."""
+    return bool(_INFINITE.fullmatch(cell))
+
+
 def is_text(cell: str) -> bool:
     """Whether the cell is neither a number nor a mark for a missing one."""
-    return cell.lower() not in MISSING and not is_number(cell)
+    return cell.lower() not in MISSING and not is_number(cell) and not is_infinite(cell)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

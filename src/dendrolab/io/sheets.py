@@ -1,12 +1,13 @@
 """Rows of text cells from delimited text or a workbook, before any header is looked for."""
 
 import csv
+import re
 import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 from dendrolab.errors import InputError
 from dendrolab.io.text import FilePath, checked_path, open_text
@@ -16,6 +17,8 @@ Row = tuple[int, list[str]]
 
 _SAMPLE_LINES = 50
 _ZIP_MAGIC = b"PK\x03\x04"
+GEO_METADATA = re.compile(r'"?!(?:Series|Sample|series_matrix)_')
+"""How the lines around the table of a GEO series matrix start. They are never rows."""
 
 
 def starts_with(path: FilePath, magic: bytes) -> bool:
@@ -42,7 +45,8 @@ def open_sheet(path: FilePath) -> tuple[Callable[[], Iterator[Row]], str | None]
         source, delimiter = partial(iter, _workbook_rows(path)), None
     else:
         with open_text(path) as handle:
-            filled = (line for line in handle if line.strip() and not line.startswith("#"))
+            lines = filterfalse(GEO_METADATA.match, handle)
+            filled = (line for line in lines if line.strip() and not line.startswith("#"))
             delimiter = _delimiter(list(islice(filled, _SAMPLE_LINES)))
         source = partial(_text_rows, path, delimiter)
     starts = (len(cells) - extent(cells[::-1]) for _, cells in islice(source(), _SAMPLE_LINES))
@@ -86,6 +90,8 @@ def _text_rows(path: FilePath, delimiter: str) -> Iterator[Row]:
     with open_text(path) as handle:
         lines = enumerate(handle, start=1)
         for line, text in lines:
+            if "!" in text and GEO_METADATA.match(text):
+                continue
             # The csv module is needed only for quotes, and is slower than a plain split.
             if '"' not in text and delimiter != " ":
                 cells = text.split(delimiter)
@@ -115,7 +121,11 @@ def _workbook_rows(path: FilePath) -> list[Row]:
                 if sum(len(row) - row.count("") > 1 for row in rows) > 1:
                     padding = [""] * max(map(extent, rows))
                     filled = ((line, row) for line, row in enumerate(rows, 1) if any(row))
-                    return [(line, (row + padding)[: len(padding)]) for line, row in filled]
+                    return [
+                        (line, (row + padding)[: len(padding)])
+                        for line, row in filled
+                        if not GEO_METADATA.match(row[0])
+                    ]
     except (zipfile.BadZipFile, KeyError, OSError, SyntaxError, ValueError):
         raise InputError(f"{path}: a zip archive, but not a readable .xlsx workbook") from None
     raise InputError(f"{path}: no sheet holds a table")

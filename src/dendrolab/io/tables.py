@@ -3,9 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Self
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from dendrolab.core.arrays import Floats
 from dendrolab.errors import InputError
-from dendrolab.io.numbers import decimal_mark, parse_number
+from dendrolab.io.numbers import decimal_mark, is_infinite, parse_number
 from dendrolab.io.sheets import Row, extent, open_sheet
 from dendrolab.io.text import FilePath, excerpt
 
@@ -23,7 +23,7 @@ _SAMPLE_COLUMNS = 200
 _FORMULA = re.compile(r"'*\s*(?![+-][0-9]*\.?[0-9]+(?:[eE][+-]?[0-9]+)?\Z)[-=+@].", re.DOTALL)
 ID_HEADING = re.compile(
     r"#?\s*(?:(?:gene|probe|sample|cell|seq|sequence|protein|feature|otu|item|row|entry|query)s?)?"
-    r"[ _.-]?(?:ids?|identifier|names?|accession|symbol|barcode)?",
+    r"[ _.-]?(?:ids?|id_ref|identifier|names?|accession|symbol|barcode)?",
     re.IGNORECASE,
 )
 _NEEDS_QUOTES = re.compile(r'[\t\n\r"]')
@@ -35,6 +35,7 @@ class Table:
 
     `header` is empty when there is none, and has "" first when it was one name short, as R
     writes it. `preamble` holds the lines above the table, and `sample` its first rows of data.
+    An infinite number is an error unless the table `allows_infinity`.
     """
 
     path: FilePath
@@ -46,6 +47,7 @@ class Table:
     decimal_mark: str | None
     _top: Row
     _source: Callable[[], Iterator[Row]]
+    allows_infinity: bool = False
 
     @property
     def has_id_heading(self) -> bool:
@@ -103,6 +105,8 @@ class Table:
         return np.fromiter(map(self._number, cells, where), np.float64)
 
     def _number(self, cell: str, line: int) -> float:
+        if self.allows_infinity and is_infinite(cell):
+            return float(cell.replace("\N{MINUS SIGN}", "-"))
         try:
             return parse_number(cell, self.decimal_mark)
         except ValueError as problem:
@@ -113,13 +117,16 @@ def _float(cell: str) -> float:
     return float(cell or "nan")
 
 
-def read_table(path: FilePath, *, header: bool = True) -> Table:
+def read_table(path: FilePath, *, header: bool = True, hidden: Container[int] = ()) -> Table:
     """Find the layout of a text table (plain or gzipped) or of a workbook's first table.
 
     Tabs, semicolons, commas or spaces may divide the cells. Titles above the table, `#` comments
-    and blank rows are left out. Cells stay text, so `NA`, `007` and `1e5` are kept as written.
+    and blank rows are left out, as are the `hidden` lines, which must lie above the data. Cells
+    stay text, so `NA`, `007` and `1e5` are kept as written.
     """
     source, delimiter = open_sheet(path)
+    if hidden:
+        source = partial(_without_lines, source, hidden)
     data = (cells for _, cells in source() if not cells[0].startswith("#"))
     extents = Counter(map(extent, islice(data, _SAMPLE_ROWS)))
     if not extents:
@@ -148,6 +155,10 @@ def read_table(path: FilePath, *, header: bool = True) -> Table:
     mark = decimal_mark(shown) or ("," if delimiter == ";" else None)
     table = Table(path, tuple(names), width, tuple(preamble), sample, delimiter, mark, top, source)
     return table if header else table.without_header()
+
+
+def _without_lines(source: Callable[[], Iterator[Row]], lines: Container[int]) -> Iterator[Row]:
+    return (row for row in source() if row[0] not in lines)
 
 
 def _is_comment(cells: list[str], width: int) -> bool:

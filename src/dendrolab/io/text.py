@@ -1,11 +1,13 @@
-"""The one place that opens text files: UTF-8, plain or gzipped, with any line ending."""
+"""The one place that opens text files: plain or gzipped, with any line ending."""
 
 import gzip
 import hashlib
 import io
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TextIO
@@ -16,6 +18,15 @@ from dendrolab.errors import InputError, TooLargeError
 FilePath = str | PathLike[str]
 
 GZIP_MAGIC = b"\x1f\x8b"
+ENCODING_SAMPLE_BYTES = 16 * 2**20
+
+_NOT_ASCII = bytes(range(128, 256))
+_DROPPING_THE_MARK = {
+    "utf-8": "utf-8-sig",
+    "utf-16le": "utf-16",
+    "utf-16be": "utf-16",
+    "windows-1252": "windows-1252",
+}
 
 
 def checked_path(path: FilePath) -> Path:
@@ -36,15 +47,36 @@ def open_text(path: FilePath) -> Iterator[TextIO]:
     with checked_path(path).open("rb") as raw:
         stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
         try:
-            with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
+            buffered = io.BufferedReader(stream, ENCODING_SAMPLE_BYTES)
+            with io.TextIOWrapper(buffered, _encoding(path, buffered.peek())) as text:
                 yield text
         except UnicodeDecodeError as error:
             near = error.object[max(0, error.start - 20) : error.start + 10]
             raise InputError(
-                f"{path}: not UTF-8 text (near {near!r}); save it as UTF-8, plain or gzipped"
+                f"{path}: not {error.encoding.upper()} throughout (near {near!r}); save it as UTF-8"
             ) from None
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise InputError(f"{path}: the gzip data are damaged or cut short ({error})") from None
+
+
+def _encoding(path: FilePath, start: bytes) -> str:
+    """What a byte-order mark says, or else UTF-8 where that fits, or else Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    # The sample must neither end inside a character nor be empty.
+    whole = start if len(start) < ENCODING_SAMPLE_BYTES else start.rstrip(_NOT_ASCII)
+    decoded = UnicodeDammit(whole + b"  ", user_encodings=["utf-8", "windows-1252"])
+    encoding = _DROPPING_THE_MARK.get(decoded.original_encoding or "")
+    if encoding is None or "\0" in (decoded.unicode_markup or ""):
+        raise InputError(f"{path}: not a text file; save it as UTF-8 text, plain or gzipped")
+    return encoding
+
+
+def first_lines(path: FilePath, count: int, skipped: str = "$") -> str:
+    """The first lines that do not start with the pattern `skipped`, without outer spaces."""
+    with open_text(path) as handle:
+        kept = (line for line in map(str.strip, handle) if not re.match(skipped, line))
+        return "".join(f"{line}\n" for line in islice(kept, count))
 
 
 def stem_of(path: Path) -> str:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from dendrolab.cells.counts import SIZE_FACTORS, Annotations, numbered_repeats
+from dendrolab.cells.counts import SIZE_FACTORS, Annotations
 from dendrolab.cells.readers.parts import Parts
+from dendrolab.core.identifiers import numbered_repeats
 from dendrolab.errors import InputError
 from dendrolab.io.text import checked_path
 

@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from dendrolab.cells.counts import FEATURE_TYPE, SYMBOL, Annotations, numbered_repeats
+from dendrolab.cells.counts import FEATURE_TYPE, SYMBOL, Annotations
 from dendrolab.cells.readers.parts import Parts
 from dendrolab.core.arrays import Floats
+from dendrolab.core.identifiers import numbered_repeats
 from dendrolab.errors import InputError
 
 Axis = Literal["rows", "columns"]

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from scipy.sparse import hstack
 
-from dendrolab.cells.counts import SAMPLE, SYMBOL, Annotations, Counts, numbered_repeats
+from dendrolab.cells.counts import SAMPLE, SYMBOL, Annotations, Counts
 from dendrolab.cells.expression import LIBRARY_SIZE
 from dendrolab.cells.readers.counts import described, read_counts
 from dendrolab.cells.settings import CellsSettings
 from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.identifiers import numbered_repeats
 from dendrolab.errors import InputError, name_some
 from dendrolab.io.text import stem_of
 

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.io import mmread
 from scipy.sparse import csr_array
 
-from dendrolab.cells.counts import FEATURE_TYPE, SYMBOL, Annotations, numbered_repeats
+from dendrolab.cells.counts import FEATURE_TYPE, SYMBOL, Annotations
 from dendrolab.cells.readers.parts import Parts
+from dendrolab.core.identifiers import numbered_repeats
 from dendrolab.errors import InputError
 from dendrolab.io.tables import read_table
 from dendrolab.io.text import note_line, open_text

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csc_array
 
-from dendrolab.cells.counts import FEATURE_TYPE, SYMBOL, Annotations, numbered_repeats
+from dendrolab.cells.counts import FEATURE_TYPE, SYMBOL, Annotations
 from dendrolab.cells.readers.parts import Parts
+from dendrolab.core.identifiers import numbered_repeats
 from dendrolab.errors import InputError
 
 

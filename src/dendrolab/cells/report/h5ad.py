@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from dendrolab.cells.analysis import CellsAnalysis
-from dendrolab.cells.counts import SYMBOL, numbered_repeats
+from dendrolab.cells.counts import SYMBOL
 from dendrolab.cells.report.tables import Columns, cell_table, gene_table
+from dendrolab.core.identifiers import numbered_repeats
 
 
 def h5ad_file(analysis: CellsAnalysis) -> bytes:

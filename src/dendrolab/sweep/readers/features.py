@@ -1,7 +1,8 @@
 """Tables of measurements, such as genes by samples."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import compress, pairwise
 from typing import Literal
@@ -10,37 +11,39 @@ import numpy as np
 
 from dendrolab.core.arrays import Floats
 from dendrolab.core.features import Features
-from dendrolab.core.identifiers import check_ids, numbered_ids
+from dendrolab.core.identifiers import check_ids, numbered_ids, numbered_repeats
 from dendrolab.errors import InputError, name_some
 from dendrolab.io.columns import check_row_names, read_columns
 from dendrolab.io.numbers import is_number, is_text
 from dendrolab.io.tables import ID_HEADING, Table
+from dendrolab.sweep.readers.annotations import TOTAL, annotation_columns
 
 Axis = Literal["rows", "columns"]
 
-# featureCounts puts these numbers, which are not measurements, before its samples.
-_GENE_COORDINATES = ("Chr", "Start", "End", "Strand", "Length")
 # The rows in which HTSeq and STAR total the reads that belong to no gene.
 _UNCOUNTED_READS = re.compile(
     r"__(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"
 )
-_NUMERIC_ID = re.compile(r"entrez(?:[ _.]?gene)?(?:[ _.]?id)?|(?:gene|tax|taxon)[ _.]?id", re.I)
-_TOTAL = re.compile(r"(?:grand )?totals?|sum", re.IGNORECASE)
 _FRACTION = re.compile(r"[+-]?[0-9]*[.,][0-9]+(?:[eE][+-]?[0-9]+)?")
 
 
 def read_features(
-    table: Table, *, cluster: Axis | None = None, labelled: Collection[str] = ()
+    table: Table, *, cluster: Axis | None = None, labelled: Collection[str] = (), metadata: int = 0
 ) -> Features:
     """The items along the `cluster` axis; a missing value is NaN.
 
     Without `cluster` the items are the rows, unless more of the `labelled` identifiers name
-    columns. Annotations and totals are left out, with a note.
+    columns. Annotations and totals are left out, with a note. So are the `metadata` columns that
+    a format puts after its identifiers.
     """
-    key = _id_column(table)
+    table = replace(table, allows_infinity=True)
+    key = 0 if metadata else _id_column(table)
+    annotations = annotation_columns(table.header).union(range(1, min(metadata + 1, table.width)))
     others = [column for column in range(table.has_row_numbers, table.width) if column != key]
-    measured = [column for column in others if _is_measured(table, column)]
+    measured = [
+        column for column in others if column not in annotations and _is_measured(table, column)
+    ]
     if not (measured and table.sample):
         raise InputError(
             f"{table.path}: not FASTA, a hit table, a distance matrix or a table of numbers"
@@ -53,7 +56,7 @@ def read_features(
 
     if axis_of(rows, headings, cluster, labelled) == "columns":
         _check_headings(table, headings)
-    elif key is not None:
+    elif key is not None and ("" in rows or _mostly_repeats(rows)):
         check_row_names(table, key, rows)
     left_out = [table.header[column] for column in sorted(set(others) - set(measured))]
     features = features_of(rows, headings, values, left_out, cluster=cluster, labelled=labelled)
@@ -86,24 +89,32 @@ def features_of(
     why = ", which the labels name" if axis == "columns" else "; --cluster columns does the reverse"
     left_out = list(annotations)
     totals = np.array([bool(_UNCOUNTED_READS.fullmatch(name)) for name in rows])
-    totals[-1] |= bool(_TOTAL.fullmatch(rows[-1]))
+    totals[-1] |= bool(TOTAL.fullmatch(rows[-1]))
     if totals.any() and not totals.all():
         left_out += compress(rows, totals)
         rows, values = tuple(compress(rows, ~totals)), values[~totals]
+    notes = []
+    repeated = [name for name, count in Counter(rows).items() if count > 1 and name]
+    if repeated and (axis == "columns" or not _mostly_repeats(rows)):
+        rows = numbered_repeats(rows)
+        notes.append(f"Repeated row names were numbered (.1, .2): {name_some(repeated)}.")
+    if (infinite := np.isinf(values)).any():
+        values = np.where(infinite, np.nan, values)
+        notes.append(
+            f"Infinite values ({infinite.sum():,}), such as the log of 0, count as missing in "
+            f"{name_some(compress(rows, infinite.sum(axis=1) > 0))}."
+        )
     if axis == "columns":
         rows, headings, values = headings, rows, np.ascontiguousarray(values.T)
-    notes = [f"The table's {len(rows):,} {axis} were clustered{'' if cluster else why}."]
+    notes.insert(0, f"The table's {len(rows):,} {axis} were clustered{'' if cluster else why}.")
     if left_out:
         notes.append(f"Annotations and totals were left out: {name_some(left_out)}.")
     return Features(rows, headings, values, tuple(notes))
 
 
-def names_an_annotation(header: Sequence[str], column: int) -> bool:
-    """Whether a heading shows that its numbers are not measurements. The header starts with ids."""
-    if column <= len(_GENE_COORDINATES) and tuple(header[1:6]) == _GENE_COORDINATES:
-        return True
-    is_total = column == len(header) - 1 > 1 and _TOTAL.fullmatch(header[column])
-    return bool(is_total or _NUMERIC_ID.fullmatch(header[column]))
+def _mostly_repeats(names: tuple[str, ...]) -> bool:
+    """Such a column holds classes, or the table has a row per measurement rather than per item."""
+    return 2 * len(set(names)) <= len(names)
 
 
 def _check_header(table: Table, names: tuple[str, ...]) -> None:
@@ -114,7 +125,8 @@ def _check_header(table: Table, names: tuple[str, ...]) -> None:
     if not (len(counts) == len(names) > 3 and all(a < b for a, b in pairwise(counts))):
         raise InputError(
             f"{table.path}: the first row holds numbers where column names are expected; add a "
-            "header, head the first column 'id' if these are the names, or give --kind distances"
+            "header, or head the first column 'id' if these are the names; for a square matrix of "
+            "distances, give --kind distances"
         )
 
 
@@ -143,8 +155,6 @@ def _column_of_names(table: Table) -> int | None:
 
 def _is_measured(table: Table, column: int) -> bool:
     """Whether most of a column's first cells are numbers; a stray word is then an error."""
-    if names_an_annotation(table.header, column):
-        return False
     cells = [row[column] for _, row in table.sample[:15] if column < len(row)]
     if not table.header[column] and not any(cells):
         return False

@@ -3,37 +3,31 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import get_args
 
 from dendrolab.core.dataset import Data, Dataset, Kind, Labels
 from dendrolab.core.hits import Way
-from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError, unknown_choice
 from dendrolab.io import catalogue, matrix
 from dendrolab.io.fasta import IdStyle, read_fasta
-from dendrolab.io.hits import looks_like_hits, names_a_score, read_hits
 from dendrolab.io.labels import match_labels, read_labels
-from dendrolab.io.sheets import is_workbook
+from dendrolab.io.pair_layouts import looks_like_pairs
+from dendrolab.io.sequence_formats import sequence_format
+from dendrolab.io.sheets import GEO_METADATA, is_workbook
 from dendrolab.io.tables import Table, read_table
-from dendrolab.io.text import FilePath, open_text, sha256_of, stem_of
+from dendrolab.io.text import FilePath, first_lines, sha256_of, stem_of
 from dendrolab.sweep.readers import phylip
 from dendrolab.sweep.readers.features import Axis, read_features
+from dendrolab.sweep.readers.gct import is_gct, read_gct
+from dendrolab.sweep.readers.pairs import read_pair_list
 
 _SEQUENCE_SUFFIX = re.compile(r"\.(?:fa|faa|fas|fasta|fna|ffn|fq|fastq|pep)(?:\.gz)?$", re.I)
-_SKIPPED = re.compile(r"\s*(?:#|;[^;]*$|$)")
+_SKIPPED = r"#|;[^;]*$|$"
 _SEQUENCE_START = re.compile(r">|@[^\n]*\n[A-Za-z]+\s*\n")
-_OTHER_FORMATS = {
-    "a GenBank, EMBL or UniProt record; save the sequences as FASTA": (
-        r"LOCUS  .* (?:bp|aa)\b|ID   .*; .* (?:BP|AA)\."
-    ),
-    "a GEO series matrix; remove the lines that start with '!'": r"!Series_",
-    "a Clustal alignment; save it as aligned FASTA": r"CLUSTAL|MUSCLE \(",
-    "a PHYLIP alignment; save it as aligned FASTA": r"\d+ +\d+ *\n\S+ +[A-Za-z?-]{10}",
-    "a Newick tree; give the sequences or distances that it came from": r"\(\s*\(|\(.*;\s*$",
-}
+_NEWICK = re.compile(r"\(\s*\(|\(.*;\s*$")
 
 
 def read_dataset(
@@ -96,26 +90,29 @@ def read_input(
     if kind is not None and kind not in get_args(Kind):
         raise unknown_choice("kind", kind, get_args(Kind))
     start = "" if is_workbook(path) else _first_lines(path)
-    is_fasta = _SEQUENCE_START.match(start) or _SEQUENCE_SUFFIX.search(str(path))
+    is_sequences = _SEQUENCE_START.match(start) or (start and sequence_format(path))
     data: Data
     if kind == "protein" or kind == "dna":
         data = read_fasta(path, alphabet=kind, ids=ids, first=first)
-    elif kind is None and is_fasta:
+    elif kind is None and (is_sequences or _SEQUENCE_SUFFIX.search(str(path))):
         data = read_fasta(path, ids=ids, first=first)
     elif kind != "features" and phylip.FIRST_LINE.fullmatch(start.partition("\n")[0]):
         data = matrix.from_square(path, *phylip.read_phylip(path), kind=kind, way=way)
     else:
         table = read_table(path)
-        if kind in (None, "hits") and not _is_matrix(table) and (kind or looks_like_hits(table)):
-            data = _scores(table, ids, way, certain=bool(kind))
+        if kind in (None, "features") and is_gct(table):
+            data = read_gct(path, cluster=cluster, labelled=labelled)
+        elif kind != "features" and _is_pair_list(table, kind):
+            data = read_pair_list(table, kind=kind, ids=ids, way=way)
         elif kind != "features" and (kind or _is_matrix(table)):
             data = matrix.from_square(path, *matrix.read_square(table), kind=kind, way=way)
         else:
             data = read_features(table, cluster=cluster, labelled=labelled)
             if kind is None and matrix.resembles_matrix(data):
                 raise InputError(
-                    f"{path}: this looks like a distance matrix whose rows and columns are not "
-                    "named alike; correct the names, or give --kind distances or --kind features"
+                    f"{path}: this looks like a matrix whose rows and columns are not named alike; "
+                    "give --kind distances if it holds distances, or --kind features if it holds "
+                    "measurements, or else correct the names"
                 )
 
     if first is not None and first < len(data):
@@ -126,13 +123,21 @@ def read_input(
 
 
 def _first_lines(path: FilePath) -> str:
-    with open_text(path) as handle:
-        start = "".join(islice((line.lstrip() for line in handle if not _SKIPPED.match(line)), 3))
+    start = first_lines(path, 3, _SKIPPED)
     if not start:
         raise InputError(f"{path}: the file is empty")
-    for advice, opening in _OTHER_FORMATS.items():
-        if re.match(opening, start):
-            raise InputError(f"{path}: this looks like {advice}")
+    if _NEWICK.match(start):
+        raise InputError(
+            f"{path}: this looks like a Newick tree; give the sequences or distances that it "
+            "came from"
+        )
+    if GEO_METADATA.match(start):
+        start = first_lines(path, 3, f"{GEO_METADATA.pattern}|{_SKIPPED}")
+        if start.count("\n") < 2:
+            raise InputError(
+                f"{path}: this GEO series matrix holds no values, as is usual for sequencing; "
+                "give the table among the series' supplementary files"
+            )
     return start
 
 
@@ -141,18 +146,5 @@ def _is_matrix(table: Table) -> bool:
     return matrix.names_match(table) and len({cells[0] for _, cells in table.sample}) > 1
 
 
-def _scores(table: Table, ids: IdStyle, way: Way, *, certain: bool) -> Scores:
-    path = table.path
-    hits = read_hits(path, ids=ids)
-    if not certain and hits.subjects.min() > hits.queries.max():
-        raise InputError(
-            f"{path}: no subject is also a query, so this is not an all-against-all search; give "
-            "--kind hits to use it anyway, or put measurements in a row per item"
-        )
-    scores = hits.scores(way)
-    if not (certain or names_a_score(table)) and matrix.may_be_distances(scores):
-        raise InputError(
-            f"{path}: these pairs' values may be distances; give --kind hits if larger means more "
-            "alike, or else give a square matrix of the distances"
-        )
-    return scores
+def _is_pair_list(table: Table, kind: Kind | None) -> bool:
+    return not _is_matrix(table) and (kind == "hits" or looks_like_pairs(table))

@@ -1,6 +1,5 @@
 """Any input of a sweep that is in memory, read by the rules for the same data in a file."""
 
-import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,10 +15,11 @@ from dendrolab.core.identifiers import check_ids
 from dendrolab.core.scores import Scores
 from dendrolab.errors import InputError
 from dendrolab.io import matrix
-from dendrolab.io.fasta import clean_sequences
+from dendrolab.io.fasta import clean_records
 from dendrolab.io.held import held_sequences, is_sequence
 from dendrolab.io.tables import ID_HEADING
-from dendrolab.sweep.readers.features import features_of, names_an_annotation
+from dendrolab.sweep.readers.annotations import annotation_columns
+from dendrolab.sweep.readers.features import features_of
 from dendrolab.sweep.readers.inputs import read_input
 from dendrolab.sweep.settings import SweepSettings
 
@@ -58,12 +58,7 @@ def _from_sequences(held: Any, settings: SweepSettings) -> Data:
     if settings.kind not in (None, "protein", "dna"):
         raise InputError(f"these are sequences, so kind cannot be {settings.kind!r}")
     records, ids = held_sequences(held), settings.ids or "full"
-    try:
-        return clean_sequences(
-            records, _ORIGIN, alphabet=settings.kind, ids=ids, first=settings.first
-        )
-    except InputError as error:
-        raise type(error)(re.sub(r"\bline(?=s? \d)", "record", str(error), count=1)) from None
+    return clean_records(records, _ORIGIN, alphabet=settings.kind, ids=ids, first=settings.first)
 
 
 def _frame_of(rows: dict[Any, Any]) -> pd.DataFrame:
@@ -99,8 +94,9 @@ def _from_frame(frame: pd.DataFrame, settings: SweepSettings, labelled: Collecti
         return _from_hit_table(frame, settings)
     frame = _indexed_by_id(frame)
     rows, headings = tuple(map(str, frame.index)), tuple(map(str, frame.columns))
+    annotations = annotation_columns((str(frame.index.name or ""), *headings))
     measured = [
-        is_numeric_dtype(dtype) and not names_an_annotation(("", *headings), column)
+        is_numeric_dtype(dtype) and column not in annotations
         for column, dtype in enumerate(frame.dtypes, 1)
     ]
     if not any(measured):
@@ -169,12 +165,12 @@ def _refuse_spoilt_numbers(frame: pd.DataFrame) -> None:
 
 
 def _is_hit_table(frame: pd.DataFrame, settings: SweepSettings) -> bool:
-    if frame.shape[1] < 3 or settings.kind not in (None, "hits"):
+    if frame.shape[1] < 3 or settings.kind not in (None, "hits", "distances"):
         return False
     queries, subjects = frame.iloc[:, 0], frame.iloc[:, 1]
     if is_numeric_dtype(queries) or is_numeric_dtype(subjects):
         return False
-    return settings.kind == "hits" or (not queries.is_unique and bool(queries.isin(subjects).any()))
+    return bool(settings.kind) or (not queries.is_unique and bool(queries.isin(subjects).any()))
 
 
 def _from_hit_table(frame: pd.DataFrame, settings: SweepSettings) -> Data:
