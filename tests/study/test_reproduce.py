@@ -40,7 +40,11 @@ def test_what_the_mistakes_changed(reproduced):
         reproduced[0] / "results/reproduce/conclusions.tsv", sep="\t", index_col=[0, 1]
     )
     families = table.loc["abc"].loc["Ward's four groups are the four families."]
-    assert families.tolist() == ["ARI 0.89 with family", "ARI 1.00 with family", "holds"]
+    assert families.tolist() == [
+        "Ward's tree cut at 4: ARI 0.89 with family",
+        "Ward's tree cut at 4: ARI 1.00 with family",
+        "holds",
+    ]
     for name, claim in [
         ("h1", "Ward's groups follow the four clades."),
         ("h1", "Single linkage has no defined coefficient."),
@@ -66,6 +70,33 @@ def test_the_page_shows_both_halves(reproduced, page):
     assert before["y"] == after["y"]
     page.get_by_text("full report").first.click()
     assert "abc" in page.title()
+
+
+def test_the_papers_excerpts_stand_beside_the_computed_ones(reproduced, page):
+    page.goto((reproduced[0] / "results/reproduce/report.html").as_uri())
+    pairs = page.locator(".excerpts").all()
+    for pair, value in zip(pairs, ["258", "0.788484"], strict=True):
+        printed, computed = pair.locator("table").all()
+        assert value in printed.inner_text()
+        assert printed.inner_text() == computed.inner_text()
+        assert printed.bounding_box()["y"] == computed.bounding_box()["y"]
+
+
+def test_in_a_preview_the_link_gives_way_to_the_runs_name(reproduced, page):
+    """MLflow puts the page in a sandboxed frame, as a blob."""
+    page.set_content('<iframe sandbox="allow-scripts"></iframe>')
+    page.evaluate(
+        """text => document.querySelector("iframe").src =
+            URL.createObjectURL(new Blob([text], {type: "text/html"}))""",
+        (reproduced[0] / "results/reproduce/report.html").read_text(),
+    )
+    preview = page.frame_locator("iframe")
+    preview.get_by_text("report.html of the run “h1”").wait_for()
+    assert preview.locator("a").count() == 0
+    client = MlflowClient(f"sqlite:///{reproduced[0]}/mlruns/mlflow.db")
+    experiment = client.get_experiment_by_name("dendrolab").experiment_id
+    (run,) = client.search_runs([experiment], "attributes.run_name = 'h1'")
+    assert "report.html" in [file.path for file in client.list_artifacts(run.info.run_id)]
 
 
 @pytest.mark.slow

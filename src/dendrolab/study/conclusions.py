@@ -51,7 +51,7 @@ def _ward_finds(level: str, trees: Trees, labels: Labels) -> Finding:
     tree, classes = trees[WARD], len(set(labels[level].values()))
     groups = Partition(tree.ids, tree.cut(classes))
     agrees = agreement_with_labels(groups, labels)[f"ari.{level}"] >= AGREES
-    return f"ARI {agreement_text(groups, labels)}", agrees
+    return f"Ward's tree cut at {classes}: ARI {agreement_text(groups, labels)}", agrees
 
 
 def _single_is(extreme: Callable[[list[float]], float], trees: Trees, _: Labels) -> Finding:
@@ -73,7 +73,7 @@ def _linkage_decides(trees: Trees, _: Labels) -> Finding:
     )
     algorithms = mean(map(adjusted_rand, ours, theirs))
     linkages = mean(adjusted_rand(*pair) for pair in combinations(ours, 2))
-    text = f"ARI {algorithms:z.2f} between algorithms, {linkages:z.2f} between linkages"
+    text = f"cut at 4: ARI {algorithms:z.2f} between algorithms, {linkages:z.2f} between linkages"
     return text, algorithms > linkages
 
 
@@ -96,14 +96,16 @@ _CLAIMS: dict[str, dict[str, Callable[[Trees, Labels], Finding]]] = {
 def _same_groups(published: Partition, answer: Answer) -> Conclusion:
     """The same number of groups is not enough: some level must also have the same members."""
     as_labels = {"study": dict(zip(published.ids, map(str, published.clusters), strict=True))}
-    score, k = max(
-        (agreement_with_labels(level.partition, as_labels)["ari.study"], level.partition.k)
-        for level in answer.levels.values()
-    )
+    scores = {
+        name: agreement_with_labels(level.partition, as_labels)["ari.study"]
+        for name, level in answer.levels.items()
+    }
+    closest = max(scores, key=scores.__getitem__)
+    score, k = scores[closest], answer.levels[closest].partition.k
     return Conclusion(
         f"The set divides into Ward's {published.k} groups.",
         f"the silhouette peaks at {published.k}",
-        f"the closest level has {k} groups, at ARI {score:z.2f} with them",
+        f"the closest level, {closest}, has {k} groups, at ARI {score:z.2f} with them",
         answer.has_groups and score >= AGREES,
     )
 

@@ -1,7 +1,7 @@
 """The files that `dendrolab reproduce` writes: the study's tables and figures, and one page."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dendrolab.core.condensed import pair_count
 from dendrolab.core.record import Files
@@ -14,6 +14,7 @@ from dendrolab.report.dendrogram import dendrogram, dendrogram_grid
 from dendrolab.report.page import render_page
 from dendrolab.study.checks import seven_digits
 from dendrolab.study.conclusions import AGREES, agreement_text
+from dendrolab.study.published import HitRow
 from dendrolab.study.rebuild import EXCERPT_SIZE, WARD
 from dendrolab.study.studied_set import StudiedSet
 
@@ -81,18 +82,15 @@ def _caption(method: Method) -> str:
     return f"{method.algorithm}, {method.linkage}".removesuffix(f", {NO_LINKAGE}")
 
 
-def _hit_excerpt(case: StudiedSet) -> Rows:
-    return [
-        {"query": query, "subject": subject, "score": score}
-        for query, subject, score in case.rebuilt.hit_excerpt
-    ]
+def _hit_rows(hits: Iterable[HitRow]) -> Rows:
+    return [{"query": query, "subject": subject, "score": score} for query, subject, score in hits]
 
 
-def _matrix_excerpt(case: StudiedSet) -> Rows:
-    ids = case.rebuilt.ids[:EXCERPT_SIZE]
+def _matrix_corner(ids: Sequence[str], rows: Iterable[Iterable[float]]) -> Rows:
+    ids = ids[:EXCERPT_SIZE]
     return [
         {"query": name} | {other: f"{value:.6f}" for other, value in zip(ids, row, strict=False)}
-        for name, row in zip(ids, case.rebuilt.matrix, strict=False)
+        for name, row in zip(ids, rows, strict=False)
     ]
 
 
@@ -108,8 +106,8 @@ def _tables(case: StudiedSet) -> Files:
         for point in range(len(curves.k))
     )
     return {
-        "hits_excerpt.tsv": tsv(_hit_excerpt(case)),
-        "matrix_excerpt.tsv": tsv(_matrix_excerpt(case)),
+        "hits_excerpt.tsv": tsv(_hit_rows(rebuilt.hit_excerpt)),
+        "matrix_excerpt.tsv": tsv(_matrix_corner(rebuilt.ids, rebuilt.matrix)),
         "dist_matrix.tsv": b"".join(matrix_lines(rebuilt.ids, rebuilt.matrix)),
         "curves.tsv": tsv(points),
     }
@@ -146,7 +144,7 @@ def _figures(case: StudiedSet) -> Files:
 
 def _view(case: StudiedSet, files: Files) -> dict[str, object]:
     """What the page shows of one data set."""
-    dataset, rebuilt = case.published.dataset, case.rebuilt
+    published, dataset, rebuilt = case.published, case.published.dataset, case.rebuilt
     view: dict[str, object] = {
         "title": case.published.title,
         "case": case,
@@ -156,8 +154,13 @@ def _view(case: StudiedSet, files: Files) -> dict[str, object]:
         "agreement": agreement_text(rebuilt.groups(), dataset.labels),
         "checks": [check.row() for check in case.checks],
         "conclusions": [conclusion.row() for conclusion in case.conclusions],
-        "hits": _hit_excerpt(case),
-        "matrix": _matrix_excerpt(case),
+        "excerpts": {
+            "The first hits": (_hit_rows(published.hit_excerpt), _hit_rows(rebuilt.hit_excerpt)),
+            "A corner of the matrix": (
+                _matrix_corner(published.matrix_ids, published.matrix_excerpt),
+                _matrix_corner(rebuilt.ids, rebuilt.matrix),
+            ),
+        },
         "corrected": None,
     }
     if case.corrected:
@@ -165,6 +168,7 @@ def _view(case: StudiedSet, files: Files) -> dict[str, object]:
         groups, title = answer.headline.partition, f"{case.published.title}: corrected"
         view["corrected"] = {
             "k": groups.k,
+            "level": answer.headline_level,
             "reason": answer.reason,
             "agreement": agreement_text(groups, dataset.labels),
             "tree": dendrogram(answer.tree, groups, dataset.labels, title=title),
