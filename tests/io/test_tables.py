@@ -184,6 +184,7 @@ GEO = (
     [
         GCT_1_2 + GCT_ROWS,
         GCT_1_3 + GCT_ROWS,
+        "# Exported today\n" + GCT_1_3 + GCT_ROWS,
         (GCT_1_3 + GCT_ROWS).replace("\t", ",").replace("\n", ",,\r\n"),
         "#1.3\n3\t2\t0\t0\n" + CLEAN.replace(",", "\t"),
         GEO,

@@ -133,7 +133,8 @@ def check_scores(path: FilePath, hits: Hits) -> None:
     if hits.measure == "distance" or low_self or hits.resembles_evalues:
         raise InputError(
             f"{path}: the scores look like E-values or distances, being smallest for the closest "
-            "pairs; give bit scores, or give `dendrolab run` a column headed 'distance'"
+            "pairs; give bit scores, or if they are distances, head their column 'distance' "
+            "and use `dendrolab run`"
         )
 
 
