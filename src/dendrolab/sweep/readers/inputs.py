@@ -20,6 +20,7 @@ from dendrolab.io.sheets import GEO_METADATA, is_workbook
 from dendrolab.io.tables import Table, read_table
 from dendrolab.io.text import FilePath, first_lines, sha256_of, stem_of
 from dendrolab.sweep.readers import phylip
+from dendrolab.sweep.readers.embeddings import is_embedding, read_embedding
 from dendrolab.sweep.readers.features import Axis, read_features
 from dendrolab.sweep.readers.gct import is_gct, read_gct
 from dendrolab.sweep.readers.pairs import read_pair_list
@@ -82,17 +83,20 @@ def read_input(
     cluster: Axis | None = None,
     labelled: Collection[str] = (),
 ) -> Data:
-    """Read sequences, a hit table, a distance matrix or a feature table, of two or more items.
+    """Read sequences, a hit table, distances, a feature table or embeddings, of two or more items.
 
     `kind` overrides what is recognised. `first` keeps the first items, `way` joins the two
     directions of a pair, and `cluster` (or else `labelled`) picks a feature table's axis.
     """
     if kind is not None and kind not in get_args(Kind):
         raise unknown_choice("kind", kind, get_args(Kind))
-    start = "" if is_workbook(path) else _first_lines(path)
+    is_vectors = is_embedding(path)
+    start = "" if is_vectors or is_workbook(path) else _first_lines(path)
     is_sequences = _SEQUENCE_START.match(start) or (start and sequence_format(path))
     data: Data
-    if kind == "protein" or kind == "dna":
+    if is_vectors:
+        data = _from_vectors(path, kind=kind, first=first, way=way, cluster=cluster)
+    elif kind == "protein" or kind == "dna":
         data = read_fasta(path, alphabet=kind, ids=ids, first=first)
     elif kind is None and (is_sequences or _SEQUENCE_SUFFIX.search(str(path))):
         data = read_fasta(path, ids=ids, first=first)
@@ -120,6 +124,24 @@ def read_input(
     if len(data) < 2:
         raise InputError(f"{path}: {data.ids[0]!r} is the only item; at least two are needed")
     return data
+
+
+def _from_vectors(
+    path: FilePath, *, kind: Kind | None, first: int | None, way: Way, cluster: Axis | None
+) -> Data:
+    vectors = read_embedding(path, first=first)
+    is_square = len(vectors) == len(vectors.columns)
+    if is_square and (kind == "distances" or kind == "hits"):
+        data = matrix.from_square(path, vectors.ids, vectors.values, kind=kind, way=way)
+        return replace(data, notes=(*vectors.notes, *data.notes))
+    if kind not in (None, "features") or cluster == "columns":
+        raise InputError(f"{path}: this holds a vector per item; leave out --kind and --cluster")
+    if kind is None and matrix.resembles_matrix(vectors):
+        raise InputError(
+            f"{path}: this array is symmetric; give --kind distances if it holds distances, "
+            "--kind hits if it holds similarities, or else --kind features"
+        )
+    return vectors
 
 
 def _first_lines(path: FilePath) -> str:
