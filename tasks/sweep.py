@@ -1,7 +1,7 @@
 """The tasks of a sweep. Every step that `sweep.analysis` runs has one here."""
 
 from dendrolab.align import blastp, tiles
-from dendrolab.distance import features, preparation, scores, sequences
+from dendrolab.distance import features, kinship, preparation, scores, sequences
 from dendrolab.grouping import by_identity, extension, representatives
 from dendrolab.grouping import recommend as recommendation
 from dendrolab.sweep import analysis, sources
@@ -16,6 +16,7 @@ prepare_features = plain_task(preparation.prepare_features)
 # The analysis keeps the assembled alignment, which also serves a changed set of sequences.
 align_tile = plain_task(tiles.align_tile)
 blastp_scores = cached_task(blastp.blastp_scores)
+with_kinship = cached_task(kinship.with_kinship)
 score_dissimilarity = cached_task(scores.score_dissimilarity)
 sequence_dissimilarity = cached_task(sequences.sequence_dissimilarity)
 feature_dissimilarity = cached_task(features.feature_dissimilarity)

@@ -8,6 +8,7 @@ from dendrolab.core.results import LEVELS, Method
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.features import feature_dissimilarity
+from dendrolab.distance.kinship import with_kinship
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.grouping.recommend import recommend
 from dendrolab.validate.fit import fit_methods
@@ -37,7 +38,7 @@ class Simulator:
         return "".join(self.random.permutation(list(residues)))
 
 
-def check_shape(answer, ids):
+def check_shape(answer, ids, leeway=1e-9):
     """What holds of every answer."""
     assert answer.tree.ids == ids
     assert (np.diff(answer.tree.heights) >= 0).all()
@@ -58,7 +59,10 @@ def check_shape(answer, ids):
         assert list(grouping.cluster_support) == grouping.partition.numbers
         for number, name in grouping.representatives.items():
             assert clusters[ids.index(name)] == number
-            assert frozenset(np.flatnonzero(clusters == number).tolist()) in clades
+            node = clades.index(frozenset(np.flatnonzero(clusters == number).tolist()))
+            if node >= len(ids) and not np.isnan(grouping.cluster_support[number]):
+                on_branch = answer.node_support[node - len(ids)]
+                assert on_branch == pytest.approx(grouping.cluster_support[number], abs=leeway)
     for grouping in answer.levels.values():
         clusters = grouping.partition.clusters
         assert not clusters[answer.unrelated].any()
@@ -75,11 +79,14 @@ def solve(data, methods=None, **options):
         data = score_all(data)
     if isinstance(data, np.ndarray):
         data = Features(numbered_ids(len(data)), numbered_ids(data.shape[1]), data)
-    scores = data if isinstance(data, Scores) else None
+    scores = with_kinship(data) if isinstance(data, Scores) else None
     features = data if isinstance(data, Features) else None
     methods = methods or (FOR_SCORES if scores else FOR_OTHERS)
     measure = score_dissimilarity if scores else feature_dissimilarity if features else None
-    ds = {method.metric: measure(data, method.metric) if measure else data for method in methods}
+    ds = {
+        method.metric: measure(scores or data, method.metric) if measure else data
+        for method in methods
+    }
     fits = [
         fit
         for metric, d in ds.items()
@@ -94,6 +101,8 @@ def solve(data, methods=None, **options):
     answer = recommend(fits, ds, scores=scores, features=features, **options)
     check_shape(answer, data.ids)
     assert answer.method in methods
+    if scored := answer.selection_scores:
+        assert scored[answer.method] == pytest.approx(max(scored.values()), abs=1e-6)
     return answer
 
 

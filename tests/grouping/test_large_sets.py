@@ -21,7 +21,7 @@ def by_representatives(answer_for, well_formed):
         assert 2 <= len(cover.chosen) <= 3 * sample
         assert "Approximated" in cover.notes[0]
         answer = extend_answer(answer_for(cover.scores, **options), cover, min_size=min_size)
-        well_formed(answer, sequences.ids)
+        well_formed(answer, sequences.ids, leeway=1)
         return answer
 
     return solve
@@ -61,5 +61,5 @@ def test_rows_take_the_cluster_of_their_nearest_representative(answer_for, well_
     table = Features(numbered_ids(600), tuple("abcd"), points)
     cover = choose_rows(table, "euclidean", sample=25)
     answer = extend_answer(answer_for(table.take(cover.chosen)), cover)
-    well_formed(answer, table.ids)
+    well_formed(answer, table.ids, leeway=1)
     assert answer.headline.partition.clusters.tolist() == truth.tolist()

@@ -4,12 +4,17 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.spatial.distance import squareform
 
+from dendrolab import find_groups
 from dendrolab.align.all_pairs import score_all
 from dendrolab.cluster.registry import DEFAULT_LINKAGES
 from dendrolab.core.results import Method
+from dendrolab.distance.kinship import with_kinship
 from dendrolab.distance.registry import SCORE_METRICS
+from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.sweep.readers.inputs import read_dataset
 from dendrolab.validate.agreement import agreement_with_labels
 from support import public_data
@@ -20,34 +25,58 @@ def labelled(name, suffix="faa.gz"):
         if name != "globins":
             public_data()
         return read_dataset(name, catalogued=True)
-    folder = public_data("proteins")
+    folder = public_data("dna" if suffix == "fna.gz" else "proteins")
     return read_dataset(folder / f"{name}.{suffix}", labels=folder / f"{name}.labels.tsv")
 
 
+def check_targets(groups, headline, best):
+    levels = groups.levels
+    assert levels.query("headline")[[f"f.{name}" for name in best]].max(axis=None) >= headline
+    for name, target in best.items():
+        assert levels[f"f.{name}"].max() >= target
+
+
 @pytest.mark.parametrize(
-    ("source", "targets"),
+    ("source", "headline", "best"),
     [
-        (["scop95_507"], {"superfamily": 0.88}),
-        (["scop95_511"], {"superfamily": 0.92}),
-        (["abc"], {"family": 0.98}),
-        (["globins"], {"class": 0.93}),
-        (["sfld_amidohydrolases", "similarities.tsv.gz"], {"family": 0.93}),
+        (["scop95_507"], 0.88, {"superfamily": 0.88}),
+        (["scop95_511"], 0.92, {"superfamily": 0.92}),
+        (["kinase_domains"], 0.78, {"group": 0.78}),
+        (["abc"], 0.98, {"family": 0.98}),
+        (["globins"], 0.93, {"class": 0.93}),
+        (["sfld_amidohydrolases", "similarities.tsv.gz"], 0.93, {"family": 0.93}),
+        pytest.param(["dengue200", "fna.gz"], 0.99, {"serotype": 0.99}, marks=pytest.mark.slow),
         pytest.param(
-            ["hyddb"], {"class": 0.98, "group": 0.85, "subgroup": 0.72}, marks=pytest.mark.slow
+            ["hyddb"],
+            0.85,
+            {"class": 0.98, "group": 0.85, "subgroup": 0.72},
+            marks=pytest.mark.slow,
         ),
     ],
 )
-def test_the_headline_and_the_best_level_reach_their_targets(answer_for, source, targets):
+def test_the_headline_and_the_best_level_reach_their_targets(source, headline, best):
     dataset = labelled(*source)
-    answer = answer_for(dataset.data)
-    headline, *levels = (
-        agreement_with_labels(grouping.partition, dataset.labels)
-        for grouping in (answer.headline, *answer.levels.values())
+    groups = find_groups(dataset.source, labels=pd.DataFrame(dataset.labels))
+    check_targets(groups, headline, best)
+
+
+@pytest.mark.slow
+def test_four_proteomes_give_their_orthogroups(tmp_path):
+    folder, pooled = public_data("proteomes"), tmp_path / "all.faa.gz"
+    pooled.write_bytes(b"".join(path.read_bytes() for path in sorted(folder.glob("mycoplasma/*"))))
+    groups = find_groups(pooled, labels=folder / "mycoplasma.labels.tsv")
+    check_targets(groups, 0.8, {"orthogroup": 0.85})
+
+
+def test_human_h1_is_nearer_to_the_rats_than_to_a_remote_fragment():
+    scores = with_kinship(score_all(labelled("h1").data))
+    human, rat, fragment = (
+        next(item for item, name in enumerate(scores.ids) if accession in name)
+        for accession in ("P10412", "P15865", "Q99282")
     )
-    for level, target in targets.items():
-        assert max(scores[f"f.{level}"] for scores in levels) >= target
-    coarsest = next(iter(targets))
-    assert headline[f"f.{coarsest}"] >= targets[coarsest]
+    for metric in ("evidence", "profile"):
+        square = squareform(score_dissimilarity(scores, metric).values)
+        assert 0 < square[human, rat] < 0.1 < square[human, fragment]
 
 
 def test_the_whole_sweep_cut_into_four_gives_the_abc_families(answer_for):
@@ -70,7 +99,7 @@ def test_the_h1_set_is_seen_to_be_a_mixture(answer_for):
 
     # H2A and H2B share the histone fold, which H1 lacks.
     assert homes(answer.levels["coarse"]) == [1, 2, 2]
-    assert len(set(homes(answer.headline)) - {0}) == 3
+    assert len(set(homes(answer.levels["medium"])) - {0}) == 3
     assert (kinds[answer.unrelated] == "other").sum() >= 15
 
 
@@ -81,17 +110,22 @@ def test_shuffled_residues_give_no_groups(answer_for, proteins, name):
     assert not answer_for(shuffled).has_groups
 
 
-def test_wrong_clusters_have_lower_support(answer_for):
-    dataset = labelled("scop95_511")
-    headline = answer_for(dataset.data).headline
-    truth = np.array([dataset.labels["superfamily"][name] for name in dataset.data.ids])
+def test_groups_that_mix_classes_have_lower_support(answer_for):
     support = {True: [], False: []}
-    for number, share in headline.cluster_support.items():
-        inside = headline.partition.clusters == number
-        classes = [truth == label for label in set(truth)]
-        f1 = max(2 * (inside & c).sum() / (inside.sum() + c.sum()) for c in classes)
-        support[f1 >= 0.8].append(share)
+    for name, level in (
+        ("scop95_507", "superfamily"),
+        ("scop95_511", "superfamily"),
+        ("kinase_domains", "group"),
+    ):
+        dataset = labelled(name)
+        headline = answer_for(dataset.data).headline
+        truth = pd.Series(dataset.labels[level]).reindex(dataset.data.ids)
+        for number, share in headline.cluster_support.items():
+            members = truth[headline.partition.clusters == number].dropna()
+            if len(members) >= 5:
+                support[members.value_counts(normalize=True).max() >= 0.8].append(share)
     assert np.mean(support[True]) > np.mean(support[False]) + 0.2
+    assert max(support[False]) < 0.9
 
 
 def test_golubs_two_diagnoses(answer_for):

@@ -6,10 +6,11 @@ from scipy.spatial.distance import pdist, squareform
 
 from dendrolab.align.all_pairs import score_all
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.kinship import Chance, Kinship
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance import profile
-from dendrolab.distance.evidence import CHANCE_EVIDENCE, Evidence, weigh_evidence
+from dendrolab.distance.kinship import kinship_of
 from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.errors import InputError
@@ -62,10 +63,24 @@ def test_an_unknown_metric_is_named():
         score_dissimilarity(scored([S, S]), "cosine")
 
 
-def test_strangers_have_the_evidence_that_theory_expects(proteins):
-    evidence = weigh_evidence(scored([proteins.stranger(n) for n in range(60, 460, 2)])).pairs
-    assert evidence.mean() == pytest.approx(CHANCE_EVIDENCE, abs=0.1)
-    assert (evidence > 7).mean() < 2**-7
+@pytest.mark.parametrize("extra", ["", "KKKKNNNNIIL"])
+def test_reversed_sequences_predict_the_evidence_of_strangers(proteins, extra):
+    plain = [proteins.stranger(n) for n in range(60, 460, 4)]
+    proteins.letters += list(extra)
+    kinship = kinship_of(scored(plain + [proteins.stranger(n) for n in range(60, 460, 4)]))
+    assert kinship.evidence.mean() == pytest.approx(kinship.chance.mean, abs=0.05)
+    assert 0.005 < (kinship.evidence > kinship.chance.significant(1)).mean() < 0.02
+
+
+def test_composition_does_not_distort_closeness(proteins):
+    proteins.letters += list("K" * 15 + "A" * 10)
+    first = proteins.stranger(220)
+    near, remote_piece = proteins.mutate(first, 0.05), proteins.mutate(first, 0.5)[:100]
+    scores = scored([first, near, remote_piece, first[:100], *proteins.family(20, 0.7, first)])
+    for metric in ("evidence", "profile"):
+        to_near, to_remote, to_own_piece = score_dissimilarity(scores, metric).values[:3]
+        assert 0 < to_near < min(to_remote, 0.1)
+        assert to_own_piece > 0
 
 
 @pytest.mark.parametrize("bias", ["K" * 60 + "A" * 40, "Q" * 20])
@@ -75,12 +90,12 @@ def test_low_complexity_is_not_evidence(bias, proteins):
         residues = list(map(proteins.shuffle, residues))
     scores = scored(residues)
     assert scores.values.max() > 45
-    assert weigh_evidence(scores).pairs.max() < 16
+    assert kinship_of(scores).evidence.max() < 16
 
 
 def test_a_poly_a_tail_is_not_evidence_on_either_strand(genes):
     residues = [genes.stranger(300) + "AT"[item % 2] * 40 for item in range(30)]
-    assert weigh_evidence(scored(residues, "dna")).pairs.max() < 16
+    assert kinship_of(scored(residues, "dna")).evidence.max() < 16
 
 
 def test_profiles_are_cosines_and_their_projection_is_close(monkeypatch):
@@ -88,8 +103,9 @@ def test_profiles_are_cosines_and_their_projection_is_close(monkeypatch):
     family = random.integers(40, size=600)
     square = np.triu((family[:, None] == family) * random.uniform(0, 20, (600, 600)), 1)
     square += square.T
-    evidence = Evidence(squareform(square).astype(np.float32), np.full(600, 20.0), False)
-    expected = pdist(square + 20 * np.eye(600), "cosine")
+    pairs = squareform(square).astype(np.float32)
+    evidence = Kinship(pairs, np.zeros_like(pairs), np.full(600, 20.0), Chance(mean=0))
+    expected = pdist(np.log1p((square + 20 * np.eye(600)) / 10), "cosine")
     assert np.abs(profile.profile_distances(evidence) - expected).max() < 1e-3
     monkeypatch.setattr(profile, "EXACT_UP_TO", 512)
     assert np.std(profile.profile_distances(evidence) - expected) < 512**-0.5

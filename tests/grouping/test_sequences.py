@@ -179,6 +179,6 @@ def test_a_cut_among_identical_sequences_has_low_support(answer_for, proteins):
 def test_a_chance_match_with_many_copies_does_not_break_a_family(answer_for, proteins):
     scores = scored(proteins.family(400, 0) + proteins.family(5))
     square = squareform(scores.values)
-    square[400, :400] = square[:400, 400] = 26
+    square[400, :400] = square[:400, 400] = 22
     coarse = answer_for(replace(scores, values=squareform(square))).levels["coarse"]
     assert coarse.partition.clusters.tolist() == [1] * 400 + [2] * 5

@@ -1,6 +1,6 @@
 """What a sweep finds: a fit per method, and one answer."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dendrolab.core.arrays import Floats, Ints, Mask
@@ -24,6 +24,11 @@ class Method:
     def name(self) -> str:
         parts = (self.metric, self.algorithm, self.linkage)
         return "_".join(part for part in parts if part != NO_LINKAGE)
+
+    @property
+    def up_to_ties(self) -> "Method":
+        """The same for hclust and agnes, which differ only in how they break ties."""
+        return replace(self, algorithm=self.algorithm.replace("agnes", "hclust"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,7 +82,7 @@ class Answer:
 
     `headline_level` is one of `LEVELS`, or "requested" for a cut that the user chose.
     `node_support` has a value per merge of `tree`, NaN where none was measured. `unrelated` marks
-    the sequences with no significant relative.
+    the sequences with no significant relative. `method` has the highest of `selection_scores`.
     """
 
     method: Method
@@ -89,6 +94,7 @@ class Answer:
     tree: Tree
     node_support: Floats
     unrelated: Mask
+    selection_scores: dict[Method, float] = field(default_factory=dict)
 
     @property
     def groupings(self) -> dict[str, Grouping]:

@@ -15,11 +15,11 @@ Measured = tuple[Floats, tuple[str, ...]]
 
 @dataclass(frozen=True)
 class Comparison:
-    mismatch: float
-    gap: float
-    kmer: int | None
-    threads: int | None
-    progress: Progress | None
+    mismatch: float = 1
+    gap: float = 2
+    kmer: int | None = None
+    threads: int | None = None
+    progress: Progress | None = None
 
     def by_rows(self, count: int, rows: Callable[[range], Iterable[Floats]]) -> Floats:
         """A condensed matrix from `rows`, which gives each item's distances to all later items."""

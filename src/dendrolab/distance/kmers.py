@@ -9,6 +9,7 @@ from dendrolab.align.scoring import DNA
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.comparison import Comparison, Measured
+from dendrolab.distance.likeness import fill_through_hosts
 from dendrolab.errors import InputError, name_some
 from dendrolab.parallel import kernel, parallel_map
 
@@ -21,7 +22,8 @@ LONGEST_KMER = 31
 def kmer_distance(sequences: Sequences, comparison: Comparison) -> Measured:
     """The share of differing bases that would explain the share of k-mers in common.
 
-    That is 1 - (2 x shared / (own + other's)) ^ (1 / k), over distinct k-mers of either strand.
+    That is 1 - (shared / the fewer of the two's) ^ (1 / k), over distinct k-mers of either strand,
+    so what one sequence lacks does not count.
     """
     if sequences.alphabet != "dna":
         raise InputError("the kmer metric is for DNA and RNA, and these are proteins")
@@ -42,14 +44,16 @@ def kmer_distance(sequences: Sequences, comparison: Comparison) -> Measured:
 
     def rows(items: range) -> Iterator[Floats]:
         for item in items:
-            yield 1 - _dice(item, rates, *index) ** (1 / k)
+            yield _contained(item, rates, *index) ** (1 / k)
 
     notes = [f"The k-mer distance uses words of {k} bases on both strands."]
     if rates.min() < 1:
         notes.append(f"It is estimated from about {SKETCH:,} k-mers of each longer sequence.")
     if empty := [name for name, kept in zip(sequences.ids, sketches, strict=True) if not len(kept)]:
         notes.append(f"With no k-mer of definite bases, {name_some(empty)} are at distance 1.")
-    return comparison.by_rows(len(sequences), rows), tuple(notes)
+    likeness = comparison.by_rows(len(sequences), rows)
+    fill_through_hosts(likeness, np.array([len(kept) for kept in sketches]) / rates)
+    return np.subtract(1, likeness, out=likeness), tuple(notes)
 
 
 def _sorted_distinct(hashes: Floats) -> Floats:
@@ -92,15 +96,15 @@ def _hashes(codes: Ints, k: int, rate: float) -> Floats:
 
 
 @kernel
-def _dice(
+def _contained(
     item: int, rates: Floats, hashes: Floats, starts: Ints, owners: Ints, first: Ints, end: Ints
 ) -> Floats:
-    """The share of k-mers that `item` has in common with each later item."""
+    """For `item` and each later one, the share of the lesser's k-mers that the other has too."""
     shared = np.zeros(len(rates), np.int32)
     for entry in range(starts[item], starts[item + 1]):
         for other in owners[first[entry] : end[entry]]:
             shared[other] += 1
-    dice = np.zeros(len(rates) - item - 1)
+    shares = np.zeros(len(rates) - item - 1)
     for other in range(item + 1, len(rates)):
         if shared[other]:
             # Both sketches are cut to the sparser one's rate, so that they sample the same words.
@@ -108,7 +112,9 @@ def _dice(
             size = starts[dense + 1] - starts[dense]
             if rates[sparse] < rates[dense]:
                 size = np.searchsorted(hashes[starts[dense] : starts[dense + 1]], rates[sparse])
-            dice[other - item - 1] = (
-                2 * shared[other] / (size + starts[sparse + 1] - starts[sparse])
+            other_size = starts[sparse + 1] - starts[sparse]
+            # One word more, so that a part is near its whole but not at 0.
+            shares[other - item - 1] = shared[other] / (
+                min(size, other_size) + (size != other_size)
             )
-    return dice
+    return shares

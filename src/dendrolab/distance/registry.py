@@ -14,7 +14,7 @@ SCORE_METRICS = {
     "study": Metric("distance.scores:study", "score over the largest score"),
     "self": Metric("distance.scores:self_normalised", "score over the self scores"),
     "profile": Metric("distance.scores:profile", "shared relatives"),
-    "evidence": Metric("distance.scores:log_evidence", "bits above chance"),
+    "evidence": Metric("distance.scores:evidence", "bits above chance in the shared part"),
 }
 """Each turns `Scores` into `Measured`."""
 

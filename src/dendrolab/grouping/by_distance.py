@@ -12,11 +12,11 @@ from dendrolab.core.features import Features
 from dendrolab.core.results import LEVELS, Fit, Method
 from dendrolab.core.tree import Tree
 from dendrolab.distance.features import metric_coordinates
-from dendrolab.grouping.proposal import Proposal
+from dendrolab.grouping.proposal import Proposal, Verdict
 from dendrolab.grouping.reasons import describe
 from dendrolab.grouping.structure import FEWEST_ITEMS, shows_groups
-from dendrolab.grouping.support import Hierarchy
-from dendrolab.grouping.trees import FOR_GROUPS, Merges, Recipe, members_of
+from dendrolab.grouping.support import Hierarchy, Trial
+from dendrolab.grouping.trees import Merges, Recipe, members_of
 from dendrolab.validate.cluster_sums import cluster_sums
 from dendrolab.validate.silhouette import silhouette_table
 
@@ -40,7 +40,7 @@ def propose_by_distance(
 
     With no groups, the headline is the whole set, and the finer levels are still its best cuts.
     """
-    fit = FOR_GROUPS.choose(fits)
+    fit = min(fits, key=lambda fit: (fit.tree is None, fit.method.linkage != "ward.D2"))
     d = dissimilarities[fit.method.metric]
     everyone = np.arange(len(d))
     points = None if features is None else metric_coordinates(features, fit.method.metric)
@@ -52,13 +52,14 @@ def propose_by_distance(
     has_groups = shows_groups(d if points is None else points, everyone, seed=seed)
     ks, headline = _choose_levels(tree, d, given if has_groups else 1)
 
-    def regroup(items: Ints, _strictness: float) -> Hierarchy:
-        again = build(items)
-        return Hierarchy(again, again.cuts(min(k, len(items)) for k in ks))
+    def regroup(trial: Trial) -> Hierarchy:
+        again = build(trial.items)
+        return Hierarchy(again, again.cuts(min(k, len(again)) for k in ks), np.zeros(len(ks)))
 
-    found = Hierarchy(tree, tree.cuts(ks))
+    found = Hierarchy(tree, tree.cuts(ks), np.zeros(len(ks)))
     reason = _explain(fit.method, d, ks, headline)
-    return Proposal(fit.method, reason, ks[headline] > 1, everyone, found, headline, regroup)
+    verdicts = [Verdict(fit.method, {}, ks[headline] > 1, reason)] * len(LEVELS)
+    return Proposal(everyone, found, verdicts, regroup, lambda *_: headline)
 
 
 def _explain(method: Method, d: Dissimilarity, ks: list[int], headline: int) -> str:

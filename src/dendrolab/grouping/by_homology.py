@@ -1,118 +1,157 @@
-"""Groups in sequences: families by significance, then subfamilies within each."""
+"""Groups in sequences: families, their main divisions, and tight groups within those."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.core.arrays import Ints
+from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
-from dendrolab.core.results import Fit
-from dendrolab.core.scores import Scores
+from dendrolab.core.kinship import Kinship
+from dendrolab.core.results import LEVELS, Fit, Method
 from dendrolab.core.tree import Tree
-from dendrolab.distance.evidence import Evidence, weigh_evidence
-from dendrolab.grouping import levels
-from dendrolab.grouping.clades import Clades
-from dendrolab.grouping.families import cut_families, find_unrelated, modularities
-from dendrolab.grouping.proposal import Proposal, undivided
-from dendrolab.grouping.reasons import explain_families
-from dendrolab.grouping.structure import shows_groups
-from dendrolab.grouping.subfamilies import Split, split_families
-from dendrolab.grouping.support import Hierarchy
-from dendrolab.grouping.trees import FOR_FAMILIES, FOR_GROUPS, Merges, Recipe
-from dendrolab.validate.silhouette import silhouette_table
+from dendrolab.grouping.clades import Clades, Weighing
+from dendrolab.grouping.contest import leaders, with_votes
+from dendrolab.grouping.divisions import (
+    cut_divisions,
+    modularity_terms,
+    neighbour_weights,
+    real_gaps,
+)
+from dendrolab.grouping.families import cut_families, find_unrelated
+from dendrolab.grouping.headline import FINE, MEDIUM, most_trusted
+from dendrolab.grouping.proposal import Proposal, Verdict
+from dendrolab.grouping.reasons import explain_level
+from dendrolab.grouping.support import Hierarchy, Trial
+from dendrolab.grouping.tight_groups import cut_tight_groups
+from dendrolab.grouping.trees import Merges, Recipe, prune_within
+from dendrolab.parallel import parallel_map
 
-# A set is read as one family, with some strays, if the largest holds this share of it.
-_DOMINANT = 0.8
+# Where no tree finds divisions, the silhouette must still tell the trees apart.
+_ANY_MODULARITY = 0.01
+# Where the tight groups make the divisions needless, this resolution looks for broader ones.
+_BROADER = 0.5
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class _Ladder:
-    """Ever finer partitions: families on the `outer` method's tree, the rest on the `inner`'s."""
+class _Divided(NamedTuple):
+    """The three levels on one tree, and how well its divisions and tight groups hold."""
 
-    evidence: Evidence
-    outer: Recipe
-    inner: Recipe
-
-    def families(self, tree: Tree, items: Ints, strictness: float) -> Ints:
-        """The families in `tree`, the outer method's for `items`."""
-        clades = Clades(tree, items)
-        return clades.clusters(cut_families(clades, self.evidence, strictness))
-
-    def climb(
-        self, tree: Tree, items: Ints, families: Ints, splits: Sequence[Split], strictness: float
-    ) -> Hierarchy:
-        """The `families` of that tree, and a partition per split."""
-        if self.inner.method != self.outer.method:
-            joins = Merges.of(tree, np.arange(len(items))).between(families)
-            tree = self.inner.build_within(items, families, joins)
-        finer = split_families(Clades(tree, items), self.evidence, families, splits, strictness)
-        return Hierarchy(tree, np.array([families, *finer]))
+    hierarchy: Hierarchy
+    score: float
 
 
 def propose_by_homology(
-    fits: Sequence[Fit], dissimilarities: Mapping[str, Dissimilarity], scores: Scores, *, seed: int
+    fits: Sequence[Fit],
+    dissimilarities: Mapping[str, Dissimilarity],
+    kinship: Kinship,
+    *,
+    threads: int | None,
 ) -> Proposal:
-    """Set aside the unrelated sequences and divide the rest. Some fit must have a tree."""
-    outer, inner = FOR_FAMILIES.choose(fits), FOR_GROUPS.choose(fits)
-    assert outer.tree is not None and inner.tree is not None
-    recipes = (Recipe(fit.method, dissimilarities[fit.method.metric]) for fit in (outer, inner))
-    ladder = _Ladder(weigh_evidence(scores), *recipes)
-    everyone = np.arange(len(scores))
-    if _all_identical(scores):
-        reason = "All sequences are identical: one family, with no groups within it."
-        return _no_groups(ladder.inner, inner.tree, everyone, reason)
-    related = everyone[~find_unrelated(Clades(outer.tree, everyone), ladder.evidence)]
-    if len(related) < 2:
-        reason = "No sequence resembles another more than chance allows, so there are no groups."
-        return _no_groups(ladder.inner, inner.tree, everyone[:0], reason)
-    return _divide(ladder, outer.tree.take(related.tolist()), related, seed)
+    """Let the trees compete twice: to find the families, and to divide them."""
+    trees = {fit.method: fit.tree for fit in fits if fit.tree is not None}
+    everyone = np.arange(len(kinship.own))
+
+    def recipes(scores: Mapping[Method, float]) -> list[Recipe]:
+        return [Recipe(method, dissimilarities[method.metric]) for method in leaders(scores)]
+
+    def surplus(tree: Tree) -> float:
+        return cut_families(Clades(tree, everyone), kinship)[1]
+
+    for_families = dict(
+        zip(trees, parallel_map(surplus, trees.values(), threads=threads), strict=True)
+    )
+    outer = recipes(for_families)
+    tree = trees[outer[0].method]
+    items = everyone[~find_unrelated(Clades(tree, everyone), kinship)]
+    if len(items) < 2:
+        return _no_relatives(outer[0], tree, for_families)
+
+    tree = tree.take(items.tolist())
+    families = _families(tree, items, kinship, 1.0)
+    votes, joins = neighbour_weights(kinship, items, families), Merges.between(tree, families)
+
+    def divide(method: Method) -> _Divided:
+        within = tree
+        if method != outer[0].method:
+            parts = [prune_within(trees[method].take(items.tolist()), families)]
+            within = Recipe(method, dissimilarities[method.metric]).link(items, parts, joins)
+        return _divide(within, items, families, votes, kinship)
+
+    divided = dict(zip(trees, parallel_map(divide, trees, threads=threads), strict=True))
+    for_groups = with_votes(
+        {method: one.score for method, one in divided.items()},
+        {method: one.hierarchy.partitions[MEDIUM] for method, one in divided.items()},
+    )
+    inner = recipes(for_groups)
+    found, resolution = divided[inner[0].method].hierarchy, 1.0
+    broader = _divide(found.tree, items, families, votes, kinship, _BROADER).hierarchy
+    if _adds_a_level(broader, found):
+        found, resolution = broader, _BROADER
+
+    def regroup(trial: Trial) -> Hierarchy:
+        some = items[trial.items]
+        tree = outer[trial.turn % len(outer)].build(some)
+        families = _families(tree, some, kinship, trial.strictness)
+        recipe = inner[trial.turn % len(inner)]
+        tree = recipe.build_within(some, families, Merges.between(tree, families))
+        votes = neighbour_weights(kinship, some, families)
+        return _divide(tree, some, families, votes, kinship, resolution).hierarchy
+
+    verdicts = []
+    for level, clusters in enumerate(found.partitions):
+        is_divided = clusters.max() > families.max() or families.max() == 1
+        method, scores = (
+            (inner[0].method, for_groups) if is_divided else (outer[0].method, for_families)
+        )
+        reason = explain_level(level, method, found.partitions, kinship, len(items) < len(everyone))
+        has_groups = bool(clusters.max() > 1) or len(items) < len(everyone)
+        verdicts.append(Verdict(method, scores, has_groups, reason))
+    return Proposal(items, found, verdicts, regroup, most_trusted)
 
 
-def _all_identical(scores: Scores) -> bool:
-    if scores.sequences is not None:
-        return len(set(scores.sequences.residues)) == 1
-    own = scores.values if scores.self_scores is None else scores.self_scores
-    return bool(0 < scores.values.min() >= own.max())
+def _families(tree: Tree, items: Ints, kinship: Kinship, strictness: float) -> Ints:
+    clades = Clades(tree, items)
+    return clades.clusters(cut_families(clades, kinship, strictness)[0])
 
 
-def _no_groups(recipe: Recipe, tree: Tree, related: Ints, reason: str) -> Proposal:
-    def regroup(items: Ints, _strictness: float) -> Hierarchy:
-        return Hierarchy(recipe.build(items), undivided(len(items)))
+def _divide(
+    tree: Tree,
+    items: Ints,
+    families: Ints,
+    votes: Weighing,
+    kinship: Kinship,
+    resolution: float = 1.0,
+) -> _Divided:
+    """`families` must be clades of the tree."""
+    clades = Clades(tree, items)
+    real = real_gaps(clades, kinship, families)
+    expected, found = modularity_terms(clades, kinship, families, votes)
+    divisions = cut_divisions(clades, families, resolution * expected - found, real)
+    tight, widths = cut_tight_groups(clades, kinship, families, divisions, real)
+    partitions = np.array([families, clades.clusters(divisions), clades.clusters(tight)])
+    modularities = np.array([(expected - found)[~cut].sum() for cut in (divisions, tight)])
+    merits = np.append(0.0, modularities + widths)
+    score = (max(modularities[0], 0) + _ANY_MODULARITY) * widths.mean()
+    return _Divided(Hierarchy(tree, partitions, merits), float(score))
 
-    found = Hierarchy(tree, undivided(len(tree)))
-    return Proposal(recipe.method, reason, False, related, found, 0, regroup)
+
+def _adds_a_level(broader: Hierarchy, usual: Hierarchy) -> bool:
+    coarse, medium, fine = broader.partitions.max(axis=1)
+    is_outdone = usual.merits[FINE] >= usual.merits[MEDIUM]
+    return bool(is_outdone and coarse < medium < fine == usual.partitions[FINE].max())
 
 
-def _divide(ladder: _Ladder, outer_tree: Tree, items: Ints, seed: int) -> Proposal:
-    families = ladder.families(outer_tree, items, 1.0)
-    largest = items[families == np.bincount(families).argmax()]
-    is_one = len(largest) >= _DOMINANT * len(items)
-    splits = levels.FOR_ONE if is_one else levels.FOR_SEVERAL
-    tree, partitions = ladder.climb(outer_tree, items, families, splits, 1.0)
-    widths = silhouette_table(ladder.inner.d.take(items.tolist()), partitions).mean(axis=1)
-    if is_one:
-        is_divided = shows_groups(ladder.inner.d, largest, seed=seed)
-        rungs, best = levels.of_one_family(partitions, widths, is_divided)
-    else:
-        merits = modularities(Clades(tree, items), ladder.evidence, partitions)
-        rungs, best = levels.of_several_families(partitions, widths, merits)
+def _no_relatives(recipe: Recipe, tree: Tree, scores: dict[Method, float]) -> Proposal:
+    def undivided(tree: Tree) -> Hierarchy:
+        ones = np.ones((len(LEVELS), len(tree)), dtype=np.int64)
+        return Hierarchy(tree, ones, np.zeros(len(LEVELS)))
 
-    def regroup(part: Ints, strictness: float) -> Hierarchy:
-        some = items[part]
-        rebuilt = ladder.outer.build(some)
-        found = ladder.families(rebuilt, some, strictness)
-        again = ladder.climb(rebuilt, some, found, splits, strictness)
-        return Hierarchy(again.tree, again.partitions[rungs])
+    def first(_found: Hierarchy, _support: Floats) -> int:
+        return 0
 
-    clusters, outer, inner = partitions[best], ladder.outer.method, ladder.inner.method
-    any_unrelated = len(items) < len(ladder.evidence.own)
+    reason = "No sequence resembles another more than chance allows, so there are no groups."
+    verdicts = [Verdict(recipe.method, scores, False, reason)] * len(LEVELS)
+    nobody = np.arange(0)
     return Proposal(
-        method=outer if clusters.max() == families.max() > 1 else inner,
-        reason=explain_families(outer, inner, families, clusters, any_unrelated),
-        has_groups=bool(clusters.max() > 1) or any_unrelated,
-        items=items,
-        found=Hierarchy(tree, partitions[rungs]),
-        headline=rungs.index(best),
-        regroup=regroup,
+        nobody, undivided(tree), verdicts, lambda trial: undivided(recipe.build(trial.items)), first
     )

@@ -4,12 +4,22 @@ A cut may cross different branches at different heights. It is held as a mask of
 lie inside clusters.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints, Mask
-from dendrolab.core.condensed import pair_index
+from dendrolab.core.condensed import item_count, pair_index
 from dendrolab.core.tree import Tree
 from dendrolab.parallel import kernel
+
+
+class Weighing(NamedTuple):
+    """Each item of a pair adds the value above its floor, up to `cap`, times its scale."""
+
+    floors: Floats
+    scales: Floats
+    cap: float = np.inf
 
 
 class Clades:
@@ -34,18 +44,23 @@ class Clades:
         return totals[self.children]
 
     def pair_sums(
-        self, pairs: Floats, scale: Floats, inside: Mask, *, cap: float = np.inf
+        self, pairs: Floats, inside: Mask, weighing: Weighing | None = None
     ) -> tuple[Floats, Floats]:
-        """Sum a weight over the pairs that each merge `inside` joins, and over each leaf's pairs.
-
-        A pair's weight is its condensed value, at most `cap`, times both items' `scale`.
-        """
-        across, around = _pair_sums(pairs, scale, self.items[self.order], self.joins, inside, cap)
+        """Sum condensed values over the pairs that each merge `inside` joins, and each leaf's."""
+        items = item_count(pairs)
+        floors, scales, cap = weighing or Weighing(np.zeros(items), np.full(items, 0.5))
+        leaves = self.items[self.order]
+        across, around = _pair_sums(pairs, floors, scales, cap, leaves, self.joins, inside)
         return across, around[np.argsort(self.order)]
 
     def best_cut(self, gains: Floats, inside: Mask) -> Mask:
         """The cut within `inside` whose merges have the highest total gain."""
         return _best_cut(self.children, np.where(inside, gains, -np.inf))
+
+    def cutting(self, merges: Mask) -> Mask:
+        """The cut that undoes these merges, and so those above them, but no other."""
+        below = self.side_totals(per_merge=merges.astype(np.float64)).sum(axis=1)
+        return np.asarray(~merges & (below == 0))
 
     def clusters(self, inside: Mask) -> Ints:
         """Each leaf's cluster, numbered from 1."""
@@ -78,13 +93,19 @@ def _add_upwards(children: Ints, totals: Floats) -> None:
 
 @kernel
 def _pair_sums(
-    pairs: Floats, scale: Floats, leaves: Ints, joins: Ints, inside: Mask, cap: float
+    pairs: Floats,
+    floors: Floats,
+    scales: Floats,
+    cap: float,
+    leaves: Ints,
+    joins: Ints,
+    inside: Mask,
 ) -> tuple[Floats, Floats]:
     across, around = np.zeros(len(joins)), np.zeros(len(leaves))
     for place, item in enumerate(leaves):
-        if item == len(scale) - 1:
+        if item == len(scales) - 1:
             continue
-        row, total = pair_index(len(scale), item, 0), 0.0
+        row, total = pair_index(len(scales), item, 0), 0.0
         # Walk outwards from the leaf: the highest join passed is where the two leaves meet. Only
         # later items count, so that reading stays within one row, and without a branch.
         for step, stop in ((1, len(leaves)), (-1, -1)):
@@ -94,8 +115,10 @@ def _pair_sums(
                 if not inside[merge]:
                     break
                 partner = leaves[other]
-                weight = min(pairs[row + max(partner, item + 1)], cap) * (partner > item)
-                weight *= scale[item] * scale[partner]
+                value = min(pairs[row + max(partner, item + 1)], cap)
+                weight = max(value - floors[item], 0) * scales[item]
+                weight += max(value - floors[partner], 0) * scales[partner]
+                weight *= partner > item
                 across[merge] += weight
                 around[other] += weight
                 total += weight

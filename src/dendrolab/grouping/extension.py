@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.arrays import Floats, Mask
 from dendrolab.core.partition import UNASSIGNED
 from dendrolab.core.results import Answer, Grouping
 from dendrolab.core.tree import Tree
@@ -24,7 +24,8 @@ def extend_answer(answer: Answer, cover: Cover, *, min_size: int = 1) -> Answer:
     has_company = np.bincount(cover.anchors)[cover.anchors] > 1
     apart = np.flatnonzero(~is_placed[cover.anchors] & has_company)
     levels = {
-        name: _extend(grouping, cover, apart, min_size) for name, grouping in answer.levels.items()
+        name: _extend(grouping, cover, has_company, min_size)
+        for name, grouping in answer.levels.items()
     }
     headline = levels.get(answer.headline_level)
     tree, node_support = _graft(answer, cover)
@@ -36,7 +37,7 @@ def extend_answer(answer: Answer, cover: Cover, *, min_size: int = 1) -> Answer:
         answer,
         reason=reason,
         has_groups=answer.has_groups or bool(len(apart)),
-        headline=headline or _extend(answer.headline, cover, apart[:0], min_size),
+        headline=headline or _extend(answer.headline, cover, np.zeros_like(has_company), min_size),
         levels=levels,
         tree=tree,
         node_support=node_support,
@@ -44,11 +45,12 @@ def extend_answer(answer: Answer, cover: Cover, *, min_size: int = 1) -> Answer:
     )
 
 
-def _extend(grouping: Grouping, cover: Cover, apart: Ints, min_size: int) -> Grouping:
+def _extend(grouping: Grouping, cover: Cover, has_company: Mask, min_size: int) -> Grouping:
     clusters, support = np.full(len(cover.ids), UNASSIGNED), np.zeros(len(cover.ids))
     clusters[cover.chosen] = grouping.partition.clusters
     support[cover.chosen] = grouping.item_support
     clusters, support = clusters[cover.anchors], support[cover.anchors]
+    apart = has_company & (clusters == UNASSIGNED)
     clusters[apart], support[apart] = clusters.max() + 1 + cover.anchors[apart], np.nan
     medoids = set(grouping.representatives.values())
     spreads = np.array([name not in medoids for name in cover.ids], dtype=np.float64)

@@ -5,7 +5,26 @@ import numpy as np
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.partition import UNASSIGNED, Partition
 from dendrolab.core.results import Grouping
+from dendrolab.core.tree import Tree
 from dendrolab.grouping.trees import members_of
+
+
+def share_support(
+    tree: Tree, partitions: Ints, headline: int, items: Floats, nodes: Floats
+) -> None:
+    """Give a group one support, at every level that has it and on its branch; in place.
+
+    The headline's support counts first, then the coarser level's. Each group must be a clade.
+    """
+    order, joins = tree.layout()
+    settled: dict[int, int] = {}
+    for level in (headline, *range(len(partitions))):
+        for places in members_of(partitions[level, order]):
+            members = order[places]
+            if len(members) > 1 and partitions[level, members[0]] != UNASSIGNED:
+                merge = int(joins[places[:-1]].max())
+                items[level, members] = items[settled.setdefault(merge, level), members]
+                nodes[merge] = items[level, members].mean()
 
 
 def make_grouping(

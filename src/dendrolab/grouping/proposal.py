@@ -1,31 +1,33 @@
 """What a way of grouping proposes, before its support is measured."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from typing import NamedTuple
 
 from dendrolab.core.arrays import Ints
-from dendrolab.core.results import LEVELS, Method
-from dendrolab.grouping.support import Hierarchy, Regroup
+from dendrolab.core.results import Method
+from dendrolab.grouping.support import Hierarchy, Lead, Regroup
+
+
+class Verdict(NamedTuple):
+    """What to say if a level leads: the `method` with the best of the `scores` found it."""
+
+    method: Method
+    scores: dict[Method, float]
+    has_groups: bool
+    reason: str
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Proposal:
-    """`found` has one partition for each of `LEVELS`, of which `headline` is an index.
+    """`found` has a partition, and `verdicts` an entry, for each of `LEVELS`; `lead` picks one.
 
-    Its leaves are `items`; any other item is unrelated. `regroup` repeats the work on some of the
+    The leaves are `items`; any other item is unrelated. `regroup` repeats the work on some of the
     leaves. With no items, the tree covers everything and all is unassigned.
     """
 
-    method: Method
-    reason: str
-    has_groups: bool
     items: Ints
     found: Hierarchy
-    headline: int
+    verdicts: Sequence[Verdict]
     regroup: Regroup
-
-
-def undivided(items: int) -> Ints:
-    """Every item in one cluster, at every level."""
-    return np.ones((len(LEVELS), items), dtype=np.int64)
+    lead: Lead

@@ -4,7 +4,10 @@ import numpy as np
 
 from dendrolab.cluster.registry import ALGORITHMS
 from dendrolab.core.arrays import Ints
+from dendrolab.core.kinship import Kinship
 from dendrolab.core.results import Method
+
+_LEVEL_WORDS = ("families", "main divisions", "tight groups")
 
 
 def describe(method: Method) -> str:
@@ -14,26 +17,26 @@ def describe(method: Method) -> str:
     return f"{how} on the {method.metric} dissimilarity"
 
 
-def explain_families(
-    outer: Method, inner: Method, families: Ints, clusters: Ints, any_unrelated: bool
+def explain_level(
+    level: int, method: Method, partitions: Ints, kinship: Kinship, any_unrelated: bool
 ) -> str:
-    """How `outer` found the families, and `inner` the headline's `clusters` within them."""
+    """Why a level of sequence groups leads, and how `method` found it."""
+    if kinship.likeness.min() == 1:
+        return "All sequences are identical: one family, with no groups within it."
     subject = "The related sequences" if any_unrelated else "The sequences"
-    count = (np.bincount(families) > 1).sum()
-    is_divided = clusters.max() > families.max()
-    if count <= 1:
-        if not is_divided:
-            return f"{subject} are one family, with no clear groups within it."
-        return f"{subject} are one family, which {describe(inner)} divides into {_count(clusters)}."
-    found = f"{subject} form {count:,} families, with no sign of kinship between them."
-    if is_divided:
-        return f"{found} Within them, {describe(inner)} finds {_count(clusters)} in all."
-    return f"{found} They were found by {describe(outer)}."
-
-
-def _count(clusters: Ints) -> str:
-    sizes = np.bincount(clusters)
-    counts = {"group": (sizes > 1).sum(), "lone sequence": (sizes == 1).sum()}
-    return " and ".join(
-        f"{count:,} {noun}{'s' if count > 1 else ''}" for noun, count in counts.items() if count
-    )
+    families, clusters = partitions[0], partitions[level]
+    count = int((np.bincount(families) > 1).sum())
+    found = f"{subject} are one family."
+    if count > 1:
+        found = (
+            f"{subject} form {count:,} families; no link between those was strong enough to join "
+            "them, though remote kinship can escape alignment."
+        )
+    if clusters.max() > families.max():
+        return (
+            f"{found} The level that can be trusted most is {'their' if count > 1 else 'its'} "
+            f"{_LEVEL_WORDS[level]}, which {describe(method)} shows best."
+        )
+    if count > 1:
+        return f"{found} Of the methods, {describe(method)} shows them best."
+    return f"{subject} are one family, with no clear groups within it."

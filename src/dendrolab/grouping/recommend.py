@@ -12,10 +12,11 @@ from dendrolab.core.partition import UNASSIGNED
 from dendrolab.core.results import LEVELS, Answer, Fit
 from dendrolab.core.scores import Scores
 from dendrolab.core.tree import Tree, check_k
+from dendrolab.distance.kinship import kinship_of
 from dendrolab.errors import InputError
 from dendrolab.grouping.by_distance import propose_by_distance
 from dendrolab.grouping.by_homology import propose_by_homology
-from dendrolab.grouping.numbering import make_grouping
+from dendrolab.grouping.numbering import make_grouping, share_support
 from dendrolab.grouping.proposal import Proposal
 from dendrolab.grouping.support import Hierarchy, resample
 from dendrolab.grouping.trees import Merges, join_merges
@@ -52,14 +53,16 @@ def recommend(
     if k is not None:
         check_k(k, len(ids))
     if scores is not None and any(fit.tree for fit in fits):
-        proposal = propose_by_homology(fits, dissimilarities, scores, seed=seed)
+        kinship = kinship_of(scores, threads=threads)
+        proposal = propose_by_homology(fits, dissimilarities, kinship, threads=threads)
     else:
         proposal = propose_by_distance(fits, dissimilarities, features=features, seed=seed)
     if k is not None or height is not None:
         proposal = _add_requested(proposal, k, height)
 
     leaves = proposal.items if len(proposal.items) else np.arange(len(ids))
-    support = resample(proposal.found, proposal.regroup, seed=seed, threads=threads)
+    support = resample(proposal.found, proposal.regroup, proposal.lead, seed=seed, threads=threads)
+    verdict, headline = proposal.verdicts[support.headline], support.headline
     partitions = np.full((len(support.items), len(ids)), UNASSIGNED)
     item_support = np.zeros(partitions.shape)
     partitions[:, leaves], item_support[:, leaves] = proposal.found.partitions, support.items
@@ -68,43 +71,51 @@ def recommend(
     tree = _with_unrelated(proposal.found.tree, leaves, ids)
     if k is not None and k > len(leaves):
         partitions[-1] = tree.cut(k)
+    reason = verdict.reason
+    if k is not None or height is not None:
+        where = f"at height {height:g}" if k is None else f"into {k:,}"
+        headline, reason = len(LEVELS), f"The tree was cut {where}, as requested. {reason}"
+    if min_size > 1:
+        reason += f" Clusters of fewer than {min_size:,} are left unassigned."
 
-    d = dissimilarities[proposal.method.metric]
-    spreads = cluster_sums(d.values, partitions).own
+    node_support = np.append(support.nodes, np.full(len(ids) - len(leaves), np.nan))
+    share_support(tree, partitions, headline, item_support, node_support)
+    spreads = cluster_sums(dissimilarities[verdict.method.metric].values, partitions).own
+    # A sequence on its own is no group, unless the user's cut makes it one.
+    fewest = [max(min_size, 1 + (scores is not None))] * len(LEVELS) + [min_size]
     groupings = [
-        make_grouping(ids, *columns, min_size=min_size)
-        for columns in zip(partitions, item_support, spreads, strict=True)
+        make_grouping(ids, clusters, shares, sums, min_size=size)
+        for clusters, shares, sums, size in zip(
+            partitions, item_support, spreads, fewest, strict=False
+        )
     ]
-    too_small = f" Clusters of fewer than {min_size:,} are left unassigned." if min_size > 1 else ""
     return Answer(
-        method=proposal.method,
-        reason=proposal.reason + too_small,
-        has_groups=proposal.has_groups,
-        headline=groupings[proposal.headline],
-        headline_level=(*LEVELS, REQUESTED)[proposal.headline],
+        method=verdict.method,
+        reason=reason,
+        has_groups=verdict.has_groups,
+        headline=groupings[headline],
+        headline_level=(*LEVELS, REQUESTED)[headline],
         levels=dict(zip(LEVELS, groupings, strict=False)),
         tree=tree,
-        node_support=np.append(support.nodes, np.full(len(ids) - len(leaves), np.nan)),
+        node_support=node_support,
         unrelated=unrelated,
+        selection_scores=verdict.scores,
     )
 
 
 def _add_requested(proposal: Proposal, k: int | None, height: float | None) -> Proposal:
-    """Add the user's cut as a last partition, and make it the headline."""
+    """Add the user's cut as a last partition."""
     tree = proposal.found.tree
     wanted = k if k is not None or height is None else int(tree.cut_at(height).max())
 
     def with_cut(found: Hierarchy) -> Hierarchy:
         cut = found.tree.cut(min(wanted or 1, len(found.tree)))
-        return Hierarchy(found.tree, np.vstack((found.partitions, cut)))
+        return Hierarchy(found.tree, np.vstack((found.partitions, cut)), np.append(found.merits, 0))
 
-    where = f"at height {height:g}" if k is None else f"into {k:,}"
     return replace(
         proposal,
-        reason=f"The tree was cut {where}, as requested. {proposal.reason}",
         found=with_cut(proposal.found),
-        headline=len(LEVELS),
-        regroup=lambda part, strictness: with_cut(proposal.regroup(part, strictness)),
+        regroup=lambda trial: with_cut(proposal.regroup(trial)),
     )
 
 

@@ -9,9 +9,8 @@ from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.features import Features
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
-from dendrolab.distance.composition import Composition
+from dendrolab.distance.decoys import Decoys
 from dendrolab.distance.features import metric_coordinates
-from dendrolab.grouping.families import significant_bits
 from dendrolab.parallel import Progress
 from dendrolab.validate.embedding import sample_items
 
@@ -105,7 +104,7 @@ class _Matches:
 
     def __init__(self, sequences: Sequences, threads: int | None) -> None:
         self._sequences, self._threads = sequences, threads
-        self._composition = Composition(sequences)
+        self._decoys = Decoys(sequences, threads=threads)
         self._chance = np.log2([max(len(row), 1) for row in sequences.residues], dtype=np.float32)
         self._own = np.maximum(self_scores(sequences) - 2 * self._chance, 1)
         self._evidence = np.zeros(len(sequences))
@@ -118,9 +117,9 @@ class _Matches:
         bits[queries[:, np.newaxis] == leaders] = 0
         places = (bits - self._chance[leaders]).argmax(axis=1)
         best = leaders[places]
-        evidence = self._composition.discount(bits[np.arange(len(bits)), places], queries, best)
-        evidence -= self._chance[queries] + self._chance[best]
-        needed = np.maximum(self._evidence[queries], significant_bits(len(self._sequences)))
+        evidence = self._decoys.evidence(bits[np.arange(len(bits)), places], queries, best)
+        significant = self._decoys.chance.significant(len(self._sequences))
+        needed = np.maximum(self._evidence[queries], significant)
         better = evidence > needed
         self._evidence[queries[better]] = evidence[better]
         self.nearest[queries[better]] = best[better]

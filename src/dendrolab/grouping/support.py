@@ -13,19 +13,30 @@ from dendrolab.parallel import kernel, parallel_map
 # Each round deals the items into three parts and leaves out each in turn.
 _PARTS = 3
 # Thresholds are judgement calls too, so the repeats vary them by up to this factor either way.
-_LEEWAY = 3.0
+_LEEWAY = 2.0
 _SMALL_SET, _SMALL_SET_ROUNDS, _LARGE_SET_ROUNDS = 1000, 10, 4
 
 
 class Hierarchy(NamedTuple):
-    """A tree, and partitions of its leaves: a row of positive cluster numbers each."""
+    """A tree, partitions of its leaves (a row of positive numbers each), and their merits."""
 
     tree: Tree
     partitions: Ints
+    merits: Floats
 
 
-Regroup = Callable[[Ints, float], Hierarchy]
-"""Groups some of the leaves afresh, with any thresholds made stricter by the given factor."""
+class Trial(NamedTuple):
+    """One repeat: some of the leaves, a factor for any threshold, and its number in the series."""
+
+    items: Ints
+    strictness: float
+    turn: int
+
+
+Regroup = Callable[[Trial], Hierarchy]
+
+Lead = Callable[[Hierarchy, Floats], int]
+"""Which partition is the headline, given the mean support of each."""
 
 
 class Support(NamedTuple):
@@ -33,48 +44,60 @@ class Support(NamedTuple):
 
     items: Floats
     nodes: Floats
+    headline: int
 
 
-def resample(found: Hierarchy, regroup: Regroup, *, seed: int, threads: int | None) -> Support:
+def resample(
+    found: Hierarchy, regroup: Regroup, lead: Lead, *, seed: int, threads: int | None
+) -> Support:
     """Compare `found` with what `regroup` makes of seeded subsets of its leaves.
 
     An item's support is the overlap (Jaccard index) between its companions in `found` and in a
-    subset. A node's is its overlap with the subset's most similar clade. Both are averaged.
+    subset. A node's is its overlap with the subset's most similar clade. Both are averaged. The
+    headline is held against the level that each subset would lead with.
     """
     count = len(found.tree)
     if count <= _PARTS:
-        return Support(np.ones(found.partitions.shape), np.full(count - 1, np.nan))
-    rounds = _SMALL_SET_ROUNDS if count <= _SMALL_SET else _LARGE_SET_ROUNDS
+        sure = np.ones(found.partitions.shape)
+        return Support(sure, np.full(count - 1, np.nan), lead(found, sure.mean(axis=1)))
+    clades, trials = Clades(found.tree, np.arange(count)), _trials(count, seed)
+
+    def repeat(trial: Trial) -> tuple[Floats, Floats, Ints]:
+        again = regroup(trial)
+        pairs = zip(found.partitions[:, trial.items], again.partitions, strict=True)
+        overlaps = np.array([companion_overlap(*pair) for pair in pairs])
+        leading = again.partitions[lead(again, overlaps.mean(axis=1))]
+        return overlaps, _clade_overlap(clades, Clades(again.tree, trial.items)), leading
+
+    repeats = parallel_map(repeat, trials, threads=threads if count > _SMALL_SET // 4 else 1)
+    items, share = np.zeros(found.partitions.shape), count / sum(len(one.items) for one in trials)
+    for trial, (overlaps, _, _) in zip(trials, repeats, strict=True):
+        items[:, trial.items] += share * overlaps
+    headline = lead(found, items.mean(axis=1))
+    items[headline] = 0
+    for (subset, _, _), (_, _, leading) in zip(trials, repeats, strict=True):
+        items[headline, subset] += share * companion_overlap(
+            found.partitions[headline, subset], leading
+        )
+    nodes = np.ma.masked_invalid([one[1] for one in repeats]).mean(axis=0).filled(np.nan)
+    return Support(np.minimum(items, 1).round(12), nodes, headline)
+
+
+def _trials(count: int, seed: int) -> list[Trial]:
     random = np.random.default_rng(seed)
-    deals = [random.permutation(count) % _PARTS for _ in range(rounds)]
-    clades = Clades(found.tree, np.arange(count))
-
-    def repeat(trial: tuple[Ints, float]) -> Support:
-        subset, strictness = trial
-        again = regroup(subset, strictness)
-        items = np.zeros(found.partitions.shape)
-        for row, first, second in zip(items, found.partitions, again.partitions, strict=True):
-            row[subset] = _companion_overlap(first[subset], second)
-        return Support(items, _clade_overlap(clades, Clades(again.tree, subset)))
-
+    rounds = _SMALL_SET_ROUNDS if count <= _SMALL_SET else _LARGE_SET_ROUNDS
     # A fresh order breaks ties afresh. Large sets keep theirs, which is far quicker to read.
     reorder = random.permutation if count <= _SMALL_SET else np.asarray
-    trials = [
-        (reorder(np.flatnonzero(deal != part)), strictness)
-        for deal, strictness in zip(deals, _LEEWAY ** np.linspace(-1, 1, rounds), strict=True)
-        for part in range(_PARTS)
-    ]
-    repeats = parallel_map(repeat, trials, threads=threads if count > _SMALL_SET // 4 else 1)
-    items, nodes = (np.array(column) for column in zip(*repeats, strict=True))
-    tested = np.isfinite(nodes).sum(axis=0)
-    return Support(
-        items.sum(axis=0) / (rounds * (_PARTS - 1)),
-        np.nansum(nodes, axis=0) / np.where(tested, tested, np.nan),
-    )
+    trials: list[Trial] = []
+    for strictness in _LEEWAY ** np.linspace(-1, 1, rounds):
+        deal = random.permutation(count) % _PARTS
+        for part in range(_PARTS):
+            trials.append(Trial(reorder(np.flatnonzero(deal != part)), strictness, len(trials)))
+    return trials
 
 
-def _companion_overlap(first: Ints, second: Ints) -> Floats:
-    """An item that is alone in both partitions scores 1."""
+def companion_overlap(first: Ints, second: Ints) -> Floats:
+    """For each item, the Jaccard index of its companions in two partitions; 1 if alone in both."""
     _, cells, sizes = np.unique(
         first * (second.max() + 1) + second, return_inverse=True, return_counts=True
     )

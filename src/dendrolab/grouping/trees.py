@@ -1,4 +1,4 @@
-"""Choose the sweep's trees to read, rebuild them on some of the items, and join trees into one."""
+"""Rebuild a sweep's trees on some of the items, prune them, and join trees into one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,41 +10,11 @@ import numpy as np
 from dendrolab.cluster.algorithms import Problem, solve
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
-from dendrolab.core.results import NO_LINKAGE, Fit, Method
+from dendrolab.core.results import Method
 from dendrolab.core.tree import Tree
 
-
-class Preference(NamedTuple):
-    """Linkages and metrics, best first; those not listed follow in the sweep's order."""
-
-    linkages: tuple[str, ...]
-    metrics: tuple[str, ...]
-
-    def choose(self, fits: Sequence[Fit]) -> Fit:
-        """The best of the fits. One with a tree beats any without."""
-
-        def rank(name: str, names: tuple[str, ...]) -> int:
-            return names.index(name) if name in names else len(names)
-
-        return min(
-            fits,
-            key=lambda fit: (
-                fit.tree is None,
-                rank(fit.method.linkage, self.linkages),
-                rank(fit.method.metric, self.metrics),
-            ),
-        )
-
-
-# Remote homology is a weak signal shared by many pairs, which averages bring out.
-FOR_FAMILIES = Preference(
-    ("average", "weighted", "ward.D2", NO_LINKAGE, "complete"), ("profile", "evidence", "study")
-)
-# Ward's linkage finds the main divisions first, where the others peel off outliers.
-FOR_GROUPS = Preference(
-    ("ward.D2", "average", "weighted", NO_LINKAGE, "complete"),
-    ("evidence", "self", "study", "profile", "euclidean", "p-distance", "edit-normalised"),
-)
+# Small groups are clustered together, up to so many items, to spare the cost of many calls.
+_BATCH = 128
 
 
 class Merges(NamedTuple):
@@ -66,10 +36,26 @@ class Merges(NamedTuple):
         pairs = np.column_stack((np.full(len(items), member), items))
         return cls(pairs, np.full(len(items), height))
 
-    def between(self, groups: Ints) -> "Merges":
-        """Only the merges that join different groups, each of which must be a clade."""
-        crossing = groups[self.pairs[:, 0]] != groups[self.pairs[:, 1]]
-        return Merges(self.pairs[crossing], self.heights[crossing])
+    @classmethod
+    def between(cls, tree: Tree, groups: Ints) -> "Merges":
+        """The merges of a tree that join different groups, each of which must be a clade."""
+        pairs, heights = cls.of(tree, np.arange(len(tree)))
+        crossing = groups[pairs[:, 0]] != groups[pairs[:, 1]]
+        return cls(pairs[crossing], heights[crossing])
+
+
+def prune_within(tree: Tree, groups: Ints) -> Merges:
+    """The merges that remain of a tree when it is pruned to each group in turn."""
+    order, joins = tree.layout()
+    places = np.argsort(groups[order], kind="stable")
+    kept = np.flatnonzero(np.diff(groups[order[places]]) == 0)
+    if not len(kept):
+        return Merges(np.empty((0, 2), dtype=np.int64), np.empty(0))
+    # Two leaves meet at the highest join between their places.
+    merges = np.maximum.reduceat(np.append(joins, 0), places)[kept]
+    ranked = np.argsort(merges, kind="stable")
+    pairs = np.column_stack((order[places[kept]], order[places[kept + 1]]))
+    return Merges(pairs[ranked], tree.heights[merges[ranked]])
 
 
 def join_merges(ids: tuple[str, ...], parts: Sequence[Merges]) -> Tree:
@@ -98,17 +84,23 @@ class Recipe:
         return tree
 
     def build_within(self, items: Ints, groups: Ints, joins: Merges) -> Tree:
-        """Cluster each of the items' `groups` on its own, and link the groups by `joins`.
+        """Cluster each of the items' `groups` afresh, and link the groups by `joins`."""
+        sizes = np.bincount(groups)
+        batches = np.cumsum(np.minimum(sizes, _BATCH))[groups] // _BATCH
+        parts = []
+        for members in members_of(batches):
+            if len(members) > 1:
+                pairs, heights = prune_within(self.build(items[members]), groups[members])
+                parts.append(Merges(members[pairs], heights))
+        return self.link(items, parts, joins)
+
+    def link(self, items: Ints, parts: Sequence[Merges], joins: Merges) -> Tree:
+        """One tree of this method's `parts` and another's `joins`.
 
         Heights on two dissimilarities do not compare, so the joins go just above every other
         merge and every distance.
         """
-        parts = [
-            Merges.of(self.build(items[members]), members)
-            for members in members_of(groups)
-            if len(members) > 1
-        ]
-        top = max([self.farthest, *(part.heights[-1] for part in parts)]) or 1.0
+        top = max([self.farthest, *(part.heights.max(initial=0) for part in parts)]) or 1.0
         lifted = top * (1.1 + 0.1 * joins.heights / (joins.heights.max(initial=0) or 1.0))
         ids = tuple(self.d.ids[item] for item in items.tolist())
         return join_merges(ids, [*parts, Merges(joins.pairs, lifted)])

@@ -13,6 +13,7 @@ from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.core.steps import Steps, gather
 from dendrolab.distance.features import feature_dissimilarity
+from dendrolab.distance.kinship import with_kinship
 from dendrolab.distance.preparation import prepare_features
 from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.distance.scores import score_dissimilarity
@@ -91,6 +92,9 @@ def _analyse_all(
 ) -> Analysis:
     data = dataset.data
     features = data if isinstance(data, Features) else None
+    if scores is not None:
+        with steps.progress(f"{dataset.name}: measuring chance"):
+            scores = steps.run(with_kinship, scores, threads=settings.threads)
     dissimilarities = {}
     with steps.progress(f"{dataset.name}: measuring distances") as advance:
         for metric in plan.methods:
@@ -110,7 +114,8 @@ def _analyse_all(
             seed=settings.seed,
             threads=settings.threads,
         )
-    notes = [note for step in (scores, *dissimilarities.values()) if step for note in step.notes]
+    measured = (scores, scores.kinship if scores else None, *dissimilarities.values())
+    notes = [note for step in measured if step for note in step.notes]
     return Analysis(
         dataset,
         fits,

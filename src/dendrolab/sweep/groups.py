@@ -67,8 +67,9 @@ class Groups:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """`summary.tsv`: a row per method."""
-        labels = self._analysis.dataset.labels
-        return pd.DataFrame([tables.summary_row(fit, labels) for fit in self._analysis.fits])
+        return pd.DataFrame(
+            [tables.summary_row(fit, self._analysis) for fit in self._analysis.fits]
+        )
 
     @cached_property
     def cluster_summary(self) -> pd.DataFrame:

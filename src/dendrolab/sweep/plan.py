@@ -35,7 +35,7 @@ _MOST_BASES_TO_ALIGN, _LONGEST_DNA_TO_ALIGN = 5_000_000, 50_000
 # Sequences longer than genes and amplicons hold k-mers enough, so they give way sooner.
 _GENOME_LENGTH, _MOST_GENOME_BASES_TO_ALIGN = 5_000, 200_000
 # Bytes a pair: scores and their working copies, each metric, and two trees under way.
-_SCORE_BYTES, _METRIC_BYTES, _TREE_BYTES = 14, 4, 16
+_SCORE_BYTES, _METRIC_BYTES, _TREE_BYTES = 18, 4, 16
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _default_metrics(data: Data, is_large: bool) -> tuple[str, ...]:
     if is_large:
         return tuple(SCORE_METRICS)
     is_alignment = any("-" in row for row in data.aligned)
-    return ("profile", "evidence", "p-distance" if is_alignment else "edit")
+    return ("profile", "evidence", "kmer", "p-distance" if is_alignment else "edit")
 
 
 def _is_slow_to_align(dna: Sequences, is_large: bool) -> bool:

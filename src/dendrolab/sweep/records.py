@@ -70,7 +70,7 @@ def run_name(fit: Fit, analysis: Analysis) -> str:
 
 
 def fit_record(fit: Fit, analysis: Analysis, files: Files, settings: SweepSettings) -> Record:
-    row = summary_row(fit, analysis.dataset.labels)
+    row = summary_row(fit, analysis)
     metrics = {name: float(x) for name, x in row.items() if isinstance(x, int | float)}
     method = {name: value for name, value in row.items() if isinstance(value, str)}
     steps = fit.curves.k.tolist()

@@ -116,4 +116,4 @@ def gap_reference(
 
 def _recipe(method: Method) -> tuple[str, str]:
     # Random references have no ties, which alone set agnes apart from hclust.
-    return "hclust" if method.algorithm == "agnes" else method.algorithm, method.linkage
+    return method.up_to_ties.algorithm, method.linkage

@@ -21,7 +21,7 @@ def test_the_page_opens_with_the_answer(show, files):
     page = show(files["report.html"])
     expect(page.locator(".lead")).to_have_text(
         "Of these 61 proteins, 60 fall into 3 groups: Histone H1, Histone H2B and Histone H2A. "
-        "The other one looks unrelated to anything here."
+        "The other one has no relative that could be detected here."
     )
     expect(page.locator(".flag b")).to_have_text(
         ["Unrelated.", "Fragments.", "Duplicates.", "Labels."]

@@ -48,7 +48,7 @@ def analysis_files(analysis: Analysis, threads: int | None = None) -> Files:
     descriptions = descriptions_of(dataset)
     levels = describe_levels(analysis, descriptions, threads)
     flags = find_flags(analysis, levels, descriptions)
-    summary = [summary_row(fit, dataset.labels) for fit in analysis.fits]
+    summary = [summary_row(fit, analysis) for fit in analysis.fits]
 
     files = table_files(analysis, summary, levels, flags)
     files |= _method_files(analysis) | _answer_files(analysis, levels[answer.headline_level])

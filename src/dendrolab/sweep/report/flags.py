@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import median
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from dendrolab.sweep.report.levels import Level
 from dendrolab.sweep.report.wording import noun_of
 
 _CALLED_FRAGMENT = re.compile(r"\(fragments?\)|\bpartial\b", re.IGNORECASE)
-_FRAGMENT_SHARE = 0.5
+_FRAGMENT_SHARE = 0.7
 # Labels that have little to do with the groups, such as sex or batch, would flag most items.
 _LEAST_AGREEMENT = 0.2
 
@@ -43,7 +42,7 @@ def find_flags(
     described = any(descriptions)
     findings = [
         _unrelated(analysis),
-        *_fragments(analysis, headline, descriptions),
+        *_fragments(analysis, levels["fine"], descriptions),
         *_duplicates(analysis),
         *_disagreements(analysis, levels),
     ]
@@ -69,9 +68,8 @@ def _unrelated(analysis: Analysis) -> _Finding:
     return "unrelated", summary, dict.fromkeys(items, "no significant relative")
 
 
-def _fragments(
-    analysis: Analysis, headline: Level, descriptions: Sequence[str]
-) -> Iterator[_Finding]:
+def _fragments(analysis: Analysis, tight: Level, descriptions: Sequence[str]) -> Iterator[_Finding]:
+    """Only the closest relatives say how long a sequence should be; other families differ."""
     sequences = analysis.dataset.data
     if not isinstance(sequences, Sequences):
         return
@@ -80,15 +78,16 @@ def _fragments(
         for item, description in enumerate(descriptions)
         if _CALLED_FRAGMENT.search(description)
     }
-    for cluster in headline.clusters:
+    for cluster in tight.clusters:
         lengths = {item: len(sequences.residues[item]) for item in cluster.members}
-        usual = median(lengths.values())
+        # Fragments may be the majority.
+        usual = np.quantile(list(lengths.values()), 0.75)
         for item, length in lengths.items():
             if length < _FRAGMENT_SHARE * usual:
-                reasons[item] = f"length {length:,}; its cluster's median is {usual:,.0f}"
+                reasons[item] = f"length {length:,}; its closest relatives have {usual:,.0f}"
     summary = (
         f"{counted(len(reasons), noun_of(analysis))} described as incomplete, "
-        "or under half the usual length in the group."
+        "or much shorter than their closest relatives."
     )
     yield "fragments", summary, reasons
 

@@ -5,7 +5,6 @@ from math import nan
 
 import numpy as np
 
-from dendrolab.core.dataset import Labels
 from dendrolab.core.record import Files
 from dendrolab.core.results import LEVELS, Analysis, Fit
 from dendrolab.core.sequences import Sequences
@@ -20,7 +19,7 @@ Row = dict[str, object]
 _FLAG_COLUMNS = ("id", "cluster", "reason")
 
 
-def summary_row(fit: Fit, labels: Labels) -> Row:
+def summary_row(fit: Fit, analysis: Analysis) -> Row:
     """One method's line of `summary.tsv`."""
     widths = fit.silhouettes[np.isfinite(fit.silhouettes)]
     return {
@@ -35,7 +34,8 @@ def summary_row(fit: Fit, labels: Labels) -> Row:
         "silhouette": float(widths.mean()) if widths.size else nan,
         "k": fit.partition.k,
         "cut_is_tied": bool(fit.cut_is_tied),
-        **agreement_with_labels(fit.partition, labels),
+        "selection_score": analysis.answer.selection_scores.get(fit.method, nan),
+        **agreement_with_labels(fit.partition, analysis.dataset.labels),
     }
 
 

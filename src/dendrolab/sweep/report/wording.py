@@ -78,8 +78,12 @@ def _named_groups(level: Level) -> str:
 
 
 def _left_out(count: int, unrelated: int) -> str:
-    subject, looks, be = ("one", "looks", "is") if count == 1 else (f"{count:,}", "look", "are")
-    state = f"{looks} unrelated to anything here" if count == unrelated else f"{be} in no group"
+    subject, have, be = ("one", "has", "is") if count == 1 else (f"{count:,}", "have", "are")
+    state = (
+        f"{have} no relative that could be detected here"
+        if count == unrelated
+        else f"{be} in no group"
+    )
     return f"The other {subject} {state}."
 
 
