@@ -109,7 +109,7 @@ def test_the_same_order_of_compositions_is_no_kinship(proteins):
 
 
 def test_the_share_of_false_links_is_stated_and_lone_sequences_are_no_group(proteins):
-    groups = find_groups([*proteins.family(5), *proteins.family(4), proteins.stranger(90)])
+    groups = find_groups([*proteins.family(5), *proteins.family(4), proteins.stranger()[::-1]])
     assert any("the share of false links among them is 0." in note for note in groups.notes)
     assert groups.levels["k"].tolist() == [2, 2, 2]
     assert repr(groups).startswith("Of these 10 proteins, 9 fall into 2 groups")

@@ -30,7 +30,7 @@ from dendrolab.parallel import parallel_map
 # Where no tree finds divisions, the silhouette must still tell the trees apart.
 _ANY_MODULARITY = 0.01
 # Where the tight groups make the divisions needless, this resolution looks for broader ones.
-_BROADER = 0.5
+_BROADER = 0.25
 
 
 class _Divided(NamedTuple):

@@ -16,27 +16,30 @@ _COST = 0.5
 _NOISE = 9.0
 
 
-def neighbour_weights(kinship: Kinship, items: Ints, families: Ints) -> Weighing:
+def neighbour_weights(kinship: Kinship, items: Ints, families: Ints, reach: float = 1) -> Weighing:
     """Each sequence shares one vote among its neighbours, by how far they beat the next nearest."""
     order = np.lexsort((items, families))
     starts = np.flatnonzero(np.diff(families[order], prepend=-1, append=-1))
     floors, scales = np.zeros((2, len(kinship.own)))
-    _weigh(kinship.likeness, items[order], starts, _NEIGHBOURS, _FEWEST_NEIGHBOURS, floors, scales)
+    _weigh(
+        kinship.likeness,
+        items[order],
+        starts,
+        reach * _NEIGHBOURS,
+        _FEWEST_NEIGHBOURS,
+        floors,
+        scales,
+    )
     return Weighing(floors, scales)
 
 
-def modularity_terms(
-    clades: Clades, kinship: Kinship, families: Ints, votes: Weighing
-) -> tuple[Floats, Floats]:
-    """For each merge within a family, the votes expected across it and those that it is worth.
-
-    Undoing a merge adds the difference to the modularity, as a mean over all sequences.
-    """
+def modularity_gains(clades: Clades, kinship: Kinship, families: Ints, votes: Weighing) -> Floats:
+    """What undoing each merge adds to its family's modularity, as a mean over all sequences."""
     inside = clades.cut_of(families)
     across, degrees = clades.pair_sums(kinship.likeness, inside, votes)
     totals = np.maximum(np.bincount(families, degrees), 1e-9)[families[clades.leaf_under()]]
     expected = clades.side_totals(per_leaf=degrees).prod(axis=1) / totals
-    return expected * inside / len(families), (across + _COST) * inside / len(families)
+    return np.asarray((expected - across - _COST) * inside / len(families))
 
 
 def cut_divisions(clades: Clades, families: Ints, gains: Floats, real: Mask) -> Mask:

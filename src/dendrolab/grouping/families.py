@@ -53,7 +53,7 @@ def find_unrelated(clades: Clades, kinship: Kinship) -> Mask:
     return unrelated
 
 
-def _too_many(matched: Floats, among: Ints | int) -> Mask:
+def _too_many(matched: Ints, among: Ints | int) -> Mask:
     """Whether clearly more sequences have a match than chance explains."""
     return np.asarray(matched > 1 + 4 * FALSE_LINKS * among)
 
