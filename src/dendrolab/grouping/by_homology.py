@@ -14,7 +14,7 @@ from dendrolab.grouping.clades import Clades, Weighing
 from dendrolab.grouping.contest import leaders, with_votes
 from dendrolab.grouping.divisions import (
     cut_divisions,
-    modularity_terms,
+    modularity_gains,
     neighbour_weights,
     real_gaps,
 )
@@ -29,8 +29,8 @@ from dendrolab.parallel import parallel_map
 
 # Where no tree finds divisions, the silhouette must still tell the trees apart.
 _ANY_MODULARITY = 0.01
-# Where the tight groups make the divisions needless, this resolution looks for broader ones.
-_BROADER = 0.25
+# Where the tight groups make the divisions needless, more neighbours may show broader ones.
+_BROADER = 2.0
 
 
 class _Divided(NamedTuple):
@@ -83,10 +83,11 @@ def propose_by_homology(
         {method: one.hierarchy.partitions[MEDIUM] for method, one in divided.items()},
     )
     inner = recipes(for_groups)
-    found, resolution = divided[inner[0].method].hierarchy, 1.0
-    broader = _divide(found.tree, items, families, votes, kinship, _BROADER).hierarchy
+    found, reach = divided[inner[0].method].hierarchy, 1.0
+    wide_votes = neighbour_weights(kinship, items, families, _BROADER)
+    broader = _divide(found.tree, items, families, wide_votes, kinship).hierarchy
     if _adds_a_level(broader, found):
-        found, resolution = broader, _BROADER
+        found, reach = broader, _BROADER
 
     def regroup(trial: Trial) -> Hierarchy:
         some = items[trial.items]
@@ -94,8 +95,8 @@ def propose_by_homology(
         families = _families(tree, some, kinship, trial.strictness)
         recipe = inner[trial.turn % len(inner)]
         tree = recipe.build_within(some, families, Merges.between(tree, families))
-        votes = neighbour_weights(kinship, some, families)
-        return _divide(tree, some, families, votes, kinship, resolution).hierarchy
+        votes = neighbour_weights(kinship, some, families, reach)
+        return _divide(tree, some, families, votes, kinship).hierarchy
 
     verdicts = []
     for level, clusters in enumerate(found.partitions):
@@ -114,22 +115,15 @@ def _families(tree: Tree, items: Ints, kinship: Kinship, strictness: float) -> I
     return clades.clusters(cut_families(clades, kinship, strictness)[0])
 
 
-def _divide(
-    tree: Tree,
-    items: Ints,
-    families: Ints,
-    votes: Weighing,
-    kinship: Kinship,
-    resolution: float = 1.0,
-) -> _Divided:
+def _divide(tree: Tree, items: Ints, families: Ints, votes: Weighing, kinship: Kinship) -> _Divided:
     """`families` must be clades of the tree."""
     clades = Clades(tree, items)
     real = real_gaps(clades, kinship, families)
-    expected, found = modularity_terms(clades, kinship, families, votes)
-    divisions = cut_divisions(clades, families, resolution * expected - found, real)
+    gains = modularity_gains(clades, kinship, families, votes)
+    divisions = cut_divisions(clades, families, gains, real)
     tight, widths = cut_tight_groups(clades, kinship, families, divisions, real)
     partitions = np.array([families, clades.clusters(divisions), clades.clusters(tight)])
-    modularities = np.array([(expected - found)[~cut].sum() for cut in (divisions, tight)])
+    modularities = np.array([gains[~cut].sum() for cut in (divisions, tight)])
     merits = np.append(0.0, modularities + widths)
     score = (max(modularities[0], 0) + _ANY_MODULARITY) * widths.mean()
     return _Divided(Hierarchy(tree, partitions, merits), float(score))
