@@ -14,6 +14,7 @@ AREAS = (
     "taxonomy",
     "confidence",
     "accuracy",
+    "assign",
     "scale",
 )
 

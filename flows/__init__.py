@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from dendrolab.network.environment import prepare_environment
 
 if TYPE_CHECKING:
+    from dendrolab.flows.assign import assign_flow
     from dendrolab.flows.cells import cells_flow
     from dendrolab.flows.classify import classify_flow
     from dendrolab.flows.crossval import crossval_flow
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from dendrolab.runtime.services import services
 
 __all__ = [
+    "assign_flow",
     "cells_flow",
     "classify_flow",
     "crossval_flow",

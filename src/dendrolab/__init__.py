@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from dendrolab.io.fasta import read_fasta
     from dendrolab.sweep.groups import Groups
     from dendrolab.sweep.library import find_groups
-    from dendrolab.sweep.reuse.library import export
+    from dendrolab.sweep.reuse.library import assign, export
     from dendrolab.taxonomy.library import Survey, classify, classify_samples
     from dendrolab.tracking.library import load_runs
 
@@ -33,6 +33,7 @@ __all__ = [
     "agnes",
     "align_all",
     "analyse_cells",
+    "assign",
     "classify",
     "classify_samples",
     "cluster_cells",
@@ -53,6 +54,7 @@ _HOMES = {
     "Tree": "core.tree",
     "agnes": "cluster.library",
     "align_all": "align.all_pairs",
+    "assign": "sweep.reuse.library",
     "classify": "taxonomy.library",
     "analyse_cells": "cells.library",
     "Cells": "cells.result",

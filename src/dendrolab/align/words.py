@@ -3,7 +3,7 @@
 import numpy as np
 
 from dendrolab.align.scoring import local_scheme
-from dendrolab.core.arrays import Ints
+from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.sequences import Sequences
 from dendrolab.parallel import kernel
 
@@ -32,6 +32,11 @@ class WordIndex:
         """How many of the item's words each indexed sequence has."""
         words = self._words[self._starts[item] : self._starts[item + 1]]
         return _shared(words, self._holders, self._firsts, self._indexed)
+
+    def merit(self, shared: Ints, items: Ints | slice) -> Floats:
+        """Ranks `items` by their `shared` words, of which long sequences have more by chance."""
+        merits: Floats = shared / np.sqrt(self.counts[: self._indexed][items] + 1)
+        return merits
 
 
 @kernel

@@ -15,6 +15,7 @@ from dendrolab.errors import DendrolabError, describe
 COMMANDS = (
     "demo",
     "run",
+    "assign",
     "export",
     "align",
     "matrix",

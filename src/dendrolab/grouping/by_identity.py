@@ -31,8 +31,7 @@ class Leaders:
         # Half of what scattered differences leave; a few can leave a short sequence none at all.
         expected = self._least**index.size * fewer
         possible = np.flatnonzero(shared >= (expected - index.size) / 2)
-        # Long sequences share more words by chance, and short ones have fewer to share.
-        merit = shared[possible] / np.sqrt(index.counts[leaders[possible]] + 1)
+        merit = index.merit(shared[possible], leaders[possible])
         hopeless = 0
         for leader in leaders[possible[np.argsort(-merit, kind="stable")[:_MOST_TRIED]]].tolist():
             if self._residues[leader] == self._residues[item]:

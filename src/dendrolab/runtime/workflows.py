@@ -7,6 +7,7 @@ from dendrolab.errors import unknown_choice
 
 _SETTINGS_OF_FLOWS = {
     "sweep": ("sweep", "SweepSettings"),
+    "assign": ("sweep.reuse", "AssignSettings"),
     "export": ("sweep.reuse", "ExportSettings"),
     "reproduce": ("study", "ReproduceSettings"),
     "cells": ("cells", "CellsSettings"),

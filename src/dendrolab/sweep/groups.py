@@ -20,8 +20,8 @@ from dendrolab.sweep.report.figure import draw_answer, figure_size
 from dendrolab.sweep.report.files import analysis_files
 from dendrolab.sweep.report.levels import Level, describe_levels, descriptions_of
 from dendrolab.sweep.report.wording import Opening, open_with
-from dendrolab.sweep.reuse.library import exported_paths
-from dendrolab.sweep.reuse.reference import reference_of
+from dendrolab.sweep.reuse.library import assigned_frame, exported_paths
+from dendrolab.sweep.reuse.reference import Reference, reference_of
 from dendrolab.sweep.reuse.settings import Format
 
 if TYPE_CHECKING:
@@ -121,10 +121,13 @@ class Groups:
             warnings.warn(note, stacklevel=2)
         return results.path / "report.html"
 
+    def assign(self, new: Any, *, threads: int | None = None) -> pd.DataFrame:
+        """Place new sequences or samples in these groups: the table of `dendrolab assign`."""
+        return assigned_frame(self._reference, new, threads)
+
     def export(self, folder: FilePath, format: Format, **options: Any) -> list[Path]:
         """Write into `folder` what `dendrolab export` writes, for a `level` or one `cluster`."""
-        names = {name: level.names for name, level in self._levels.items()}
-        reference = reference_of(self._analysis, names)
+        reference = reference_of(self._analysis, {n: one.names for n, one in self._levels.items()})
         return exported_paths(reference, result=folder, out=folder, format=format, **options)
 
     def __repr__(self) -> str:
@@ -166,6 +169,10 @@ class Groups:
     @cached_property
     def _levels(self) -> dict[str, Level]:
         return describe_levels(self._analysis, descriptions_of(self._analysis.dataset))
+
+    @cached_property
+    def _reference(self) -> Reference:
+        return reference_of(self._analysis, {})
 
     @property
     def _headline(self) -> Level:

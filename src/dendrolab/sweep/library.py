@@ -9,7 +9,6 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from dendrolab.core.dataset import Data, Dataset, Labels
-from dendrolab.core.identifiers import numbered_ids
 from dendrolab.core.steps import Steps
 from dendrolab.errors import InputError
 from dendrolab.io.held import held_labels
@@ -19,7 +18,7 @@ from dendrolab.storage.folders import Subject
 from dendrolab.sweep.analysis import analyse
 from dendrolab.sweep.groups import Groups
 from dendrolab.sweep.readers.inputs import identifiers_in, read_dataset
-from dendrolab.sweep.readers.objects import read_object
+from dendrolab.sweep.readers.objects import known_numbers, read_object
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sources import in_canonical_order
 
@@ -68,7 +67,7 @@ def find_groups(data: Any, *, labels: Any = None, **options: Any) -> Groups:
     else:
         dataset = _take(data, labels, settings)
         subject = Subject("sweep", f"{dataset.name}-{dataset.digest[:8]}")
-    numbers = None if is_path else _numbers(data, dataset.data.ids)
+    numbers = None if is_path else known_numbers(data, dataset.data.ids)
     with threadpool_limits(settings.threads):
         ordered = replace(dataset, data=in_canonical_order(dataset.data))
         return Groups(analyse(ordered, settings, Steps()), subject, numbers)
@@ -112,13 +111,3 @@ def _with_labels(data: Data, labels: Any) -> tuple[Data, Labels]:
     else:
         known, notes = match_labels(held_labels(labels, data.ids), data.ids, "the labels")
     return replace(data, notes=(*data.notes, *notes)), known
-
-
-def _numbers(held: Any, ids: tuple[str, ...]) -> list[int] | None:
-    """The identifiers as integers, if that is how the user knows the items."""
-    if isinstance(held, pd.DataFrame | pd.Series | dict):
-        keys = [*held.keys(), *getattr(held, "index", ())]
-        known = {str(key) for key in keys if pd.api.types.is_integer(key)}
-    else:
-        known = set(numbered_ids(len(ids)))
-    return list(map(int, ids)) if known.issuperset(ids) else None

@@ -46,6 +46,7 @@ VIEWS = {
         ("genus_accuracy", "species_accuracy", "genus_overclassification_rate"),
         params=(),
     ),
+    "assign": View("Assignment", ("items", "placed"), params=("dataset", "result")),
     "classify": View("Classification", ("queries", "named_family", "named_genus", "named_species")),
 }
 

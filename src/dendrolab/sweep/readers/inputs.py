@@ -82,11 +82,13 @@ def read_input(
     way: Way = "max",
     cluster: Axis | None = None,
     labelled: Collection[str] = (),
+    alone: bool = False,
 ) -> Data:
     """Read sequences, a hit table, distances, a feature table or embeddings, of two or more items.
 
     `kind` overrides what is recognised. `first` keeps the first items, `way` joins the two
     directions of a pair, and `cluster` (or else `labelled`) picks a feature table's axis.
+    `alone` allows a single item.
     """
     if kind is not None and kind not in get_args(Kind):
         raise unknown_choice("kind", kind, get_args(Kind))
@@ -121,7 +123,7 @@ def read_input(
 
     if first is not None and first < len(data):
         data = data.take(range(first))
-    if len(data) < 2:
+    if len(data) < 2 and not alone:
         raise InputError(f"{path}: {data.ids[0]!r} is the only item; at least two are needed")
     return data
 

@@ -11,7 +11,7 @@ from pandas.api.types import is_bool_dtype, is_float_dtype, is_integer_dtype, is
 
 from dendrolab.core.dataset import Data
 from dendrolab.core.dissimilarity import as_dissimilarity
-from dendrolab.core.identifiers import check_ids
+from dendrolab.core.identifiers import check_ids, numbered_ids
 from dendrolab.core.scores import Scores
 from dendrolab.errors import InputError
 from dendrolab.io import matrix
@@ -184,3 +184,13 @@ def _from_hit_table(frame: pd.DataFrame, settings: SweepSettings) -> Data:
             )
         except InputError as error:
             raise InputError(str(error).replace(str(path), _ORIGIN)) from None
+
+
+def known_numbers(held: Any, ids: tuple[str, ...]) -> list[int] | None:
+    """The identifiers as integers, if that is how the user knows the items."""
+    if isinstance(held, pd.DataFrame | pd.Series | dict):
+        keys = [*held.keys(), *getattr(held, "index", ())]
+        known = {str(key) for key in keys if pd.api.types.is_integer(key)}
+    else:
+        known = set(numbered_ids(len(ids)))
+    return list(map(int, ids)) if known.issuperset(ids) else None

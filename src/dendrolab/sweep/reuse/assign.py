@@ -1,0 +1,121 @@
+"""New sequences or samples, placed in the groups of a result. The result does not change."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from dendrolab.core.features import Features
+from dendrolab.core.partition import UNASSIGNED
+from dendrolab.core.results import LEVELS
+from dendrolab.core.sequences import Sequences
+from dendrolab.distance.preparation import prepare_features
+from dendrolab.grouping.by_identity import NO_LEADER, Leaders
+from dendrolab.grouping.nearest_rows import nearest_rows, reaches
+from dendrolab.grouping.placement import Nearest, confidence, place
+from dendrolab.grouping.relatives import find_relatives, joined
+from dendrolab.io.tables import tsv_rows
+from dendrolab.report.words import counted
+from dendrolab.storage.outputs import OutputFile
+from dendrolab.sweep.reuse.newcomers import read_newcomers
+from dendrolab.sweep.reuse.reference import Facts, Reference, read_reference
+
+COLUMNS = ("id", "cluster", *LEVELS, "nearest", "confidence")
+_PREPARATION = ("normalise", "log", "zscore", "top_features")
+# A sequence follows its best match, but one row of a table is too noisy to decide.
+_MEMBERS_OF_TABLE = 3
+_SAME_ROW = 1e-6
+
+
+@dataclass(frozen=True, repr=False)
+class Assigned:
+    """A row of `COLUMNS` for each new item, in the order given, for the data set `name`."""
+
+    name: str
+    rows: list[list[object]]
+    notes: list[str]
+
+    @property
+    def placed(self) -> int:
+        return sum(row[1] != UNASSIGNED for row in self.rows)
+
+    def table(self) -> bytes:
+        return tsv_rows([COLUMNS, *self.rows])
+
+    def __str__(self) -> str:
+        return (
+            f"Of {counted(len(self.rows), 'new item')}, {self.placed:,} joined a group of "
+            f"{self.name}, and {len(self.rows) - self.placed:,} none (cluster 0)."
+        )
+
+
+def assign_file(new: Path, result: Path, out: Path, threads: int | None) -> Assigned:
+    reference = read_reference(result)
+    output = OutputFile(out, inputs=[new])
+    assigned = assign_to(reference, read_newcomers(new, reference.facts), threads)
+    with output.open() as handle:
+        handle.write(assigned.table())
+    assigned.notes.extend(output.notes)
+    return assigned
+
+
+def assign_to(reference: Reference, new: Sequences | Features, threads: int | None) -> Assigned:
+    facts, known = reference.facts, reference.sequences
+    levels = [reference.clusters(name) for name in LEVELS]
+    headline = reference.clusters(facts.headline)
+    if isinstance(new, Sequences):
+        assert known is not None
+        found = find_relatives(known, new, threads)
+        members, belongs = [1] * len(new), [True] * len(new)
+    else:
+        found, belongs = _near_rows(reference, new, threads)
+        # A known row that is given again stays where it is.
+        members = [
+            1 if one.distances[0] <= _SAME_ROW * one.distances[-1] else _MEMBERS_OF_TABLE
+            for one in found
+        ]
+    rows: list[list[object]] = []
+    for name, nearest, count, is_inside in zip(new.ids, found, members, belongs, strict=True):
+        numbers = place(nearest, levels, count) if is_inside else [UNASSIGNED] * len(LEVELS)
+        if facts.headline in LEVELS:
+            number = numbers[LEVELS.index(facts.headline)]
+        else:
+            number = place(nearest, [headline], count)[0] if is_inside else UNASSIGNED
+        closest = facts.ids[nearest.items[0]] if len(nearest.items) else None
+        sure = round(confidence(nearest, headline, reference.support, number), 3)
+        rows.append([name, number, *numbers, closest, sure])
+    if known and isinstance(new, Sequences) and "identity" in facts.settings:
+        for row, number in zip(rows, _by_identity(facts, known, new), strict=True):
+            row[1], row[-1] = number, float(number != UNASSIGNED)
+    return Assigned(facts.name, rows, list(new.notes))
+
+
+def _near_rows(
+    reference: Reference, new: Features, threads: int | None
+) -> tuple[list[Nearest], list[bool]]:
+    """Each row's nearest known ones, and whether it lies near enough to belong with them."""
+    facts, known = reference.facts, len(reference.facts.ids)
+    # A new item may have the name of a known one.
+    ids = (*(f"\0{item}" for item in range(known)), *new.ids)
+    table = Features(ids, new.columns, np.vstack([reference.values, new.values]))
+    steps = {name: facts.settings[name] for name in _PREPARATION if name in facts.settings}
+    table = prepare_features(table, **steps, basis=slice(known))
+    rows = np.arange(known, len(table))
+    found = nearest_rows(table, reference.measured, rows, facts.method.metric, threads)
+    clusters = reference.clusters(facts.headline)
+    reach = reaches(reference.distances, clusters[reference.measured])
+    return found, [one.distances[0] <= reach.get(clusters[one.items[0]], 0) for one in found]
+
+
+def _by_identity(facts: Facts, known: Sequences, new: Sequences) -> list[int]:
+    """The cluster of a representative that each sequence matches at the run's identity."""
+    level = facts.levels[facts.headline]
+    item_of = {name: item for item, name in enumerate(facts.ids)}
+    leaders = np.array([item_of[name] for name in level.representatives.values()], dtype=np.int64)
+    search = Leaders(joined(known, new), len(known), facts.settings["identity"])
+    copied = {row: item for item, row in enumerate(known.residues)}
+    found = (
+        copied[row] if row in copied else search.among(leaders, item)
+        for item, row in enumerate(new.residues, len(known))
+    )
+    return [UNASSIGNED if item == NO_LEADER else level.clusters[item] for item in found]
