@@ -62,5 +62,7 @@ def doublet_scores(
         count = round(np.sqrt(len(real)))
         nearest = nearest_among(points[cells], both, count, threads=threads)
         made = (nearest >= len(real)).sum(axis=1)
-        scores[cells] = np.minimum(_EXPECTED_RATE * made / (count - made + 0.5), 1)
+        # A cell that is among the compared ones is its own nearest, which shows nothing.
+        others = np.maximum(count - made - np.isin(cells, real), 0)
+        scores[cells] = np.minimum(_EXPECTED_RATE * made / (others + 0.5), 1)
     return scores

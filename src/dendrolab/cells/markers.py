@@ -13,6 +13,7 @@ from dendrolab.cells.expression import Expression, cluster_sums, with_data
 from dendrolab.core.arrays import Floats, Ints
 
 _LEAST_EFFECT_OF_A_TYPE = 0.3
+_NEARLY_ALL = 0.9
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,21 +34,28 @@ class Profiles:
     def markers(self, cluster: int, most: int = 25) -> Ints:
         """The rows that are highest in a cluster, those at least doubled first.
 
-        Genes that every cell has plenty of, as ribosomal ones, have large effects at small folds.
+        Genes that every cell has plenty of, as ribosomal ones, have large effects at small folds,
+        so they must be raised fourfold.
         """
         effect = self.effect[:, cluster]
-        order = np.lexsort(
-            (-effect, (self.log2_fold[:, cluster] < 1) | (effect < effect.max() / 3))
-        )
+        least_fold = np.where(self.outside[:, cluster] > _NEARLY_ALL, 2, 1)
+        is_weak = (self.log2_fold[:, cluster] < least_fold) | (effect < effect.max() / 3)
+        order = np.lexsort((-effect, is_weak))
         return order[effect[order] > 0][:most]
 
     def suggested_types(self, types: Mapping[str, Sequence[int]]) -> list[str]:
-        """For each cluster, the type whose genes are most raised in it, or "" if none's are."""
+        """For each cluster, the type whose genes are most raised in it, or "" if none's are.
+
+        A gene counts in full only where it is highest: killer T cells have much NKG7, but NK cells
+        have more.
+        """
+        highest = np.maximum(self.mean.max(axis=1, keepdims=True), 1e-9)
+        evidence = np.minimum(self.effect, 1) * self.mean / highest
         clusters = self.effect.shape[1]
         scores = {"": np.full(clusters, _LEAST_EFFECT_OF_A_TYPE)}
         for name, genes in types.items():
             if (rows := np.isin(self.genes, genes)).any():
-                scores[name] = self.effect[rows].mean(axis=0)
+                scores[name] = evidence[rows].mean(axis=0)
         return [list(scores)[best] for best in np.argmax(list(scores.values()), axis=0)]
 
 

@@ -14,6 +14,7 @@ from dendrolab.report.silhouette import silhouette_plot
 from dendrolab.report.strips import Strip, cluster_strip, label_strips
 
 H5AD = "cells.h5ad"
+_HEADINGS = {"k": "k", "stability": "Support"}
 
 
 def result_files(analysis: CellsAnalysis) -> Files:
@@ -64,7 +65,8 @@ def _for_reading(row: Row) -> Row:
     if row["refined"]:
         row = row | {"algorithm": f"{row['algorithm']}, refined"}
     return {
-        name.replace("_", " ").capitalize().replace("Ari.", "Adjusted Rand: "): value
+        _HEADINGS.get(name)
+        or name.replace("_", " ").capitalize().replace("Ari.", "Adjusted Rand: "): value
         for name, value in row.items()
         if name not in ("edges", "recommended", "refined") and not name.startswith(("nmi.", "f."))
     }

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_NUMBERED = 60
-# A number takes three by three squares of a grid this fine.
+# A number takes three by three squares of a grid this fine, and keeps one more clear all round.
 _GRID = 60
 _LAYERS = 4
 
@@ -75,7 +75,7 @@ def label_spots(places: Floats, codes: Ints, labelled: Ints) -> list[tuple[Float
     for code in labelled:
         own = places[codes == code]
         middle = own[np.abs(own - np.median(own, axis=0)).sum(axis=1).argmin()]
-        crowding = uniform_filter(taken, 3, mode="constant", cval=1).ravel()
+        crowding = uniform_filter(taken, 5, mode="constant", cval=1).ravel()
         best = np.lexsort((np.linalg.norm(centres - middle, axis=1), crowding.round(3)))[0]
         across, up = divmod(int(best), side)
         taken[across - 1 : across + 2, up - 1 : up + 2] = 1
