@@ -76,3 +76,33 @@ def write_tenx(counts: Counts, folder: Path) -> Path:
     (folder / "barcodes.tsv").write_bytes(tsv_rows(zip(counts.cells.ids)))
     (folder / "labels.tsv").write_bytes(tsv({"cell": counts.cells.ids, **counts.cells.columns}))
     return folder
+
+
+def simulate_tissue(seed: int, *, cells: int = 2000, genes: int = 3000) -> Counts:
+    """Types of unequal size on a random family tree, as a tissue has them.
+
+    Sister types differ little, each type's cells vary along a state of its own and along one that
+    all share, types differ in depth, and a twentieth of each cell's RNA is free RNA from all.
+    """
+    random = np.random.default_rng(seed)
+
+    def programme(share):
+        return (random.random(genes) < share) * random.normal(0, 1.3, genes)
+
+    types = [random.normal(0, 1.5, genes)]
+    for _ in range(random.integers(3, 13)):
+        parent, share = random.integers(len(types)), 10 ** random.uniform(-1.7, -0.8)
+        types.append(types[parent] + programme(share))
+        types[parent] = types[parent] + programme(share)
+    shares = random.lognormal(0, 1.1, len(types))
+    truth = random.choice(len(types), cells, p=shares / shares.sum())
+    states = np.array([programme(0.05) * random.uniform(0, 0.6) for _ in types])
+    logs = np.array(types)[truth] + states[truth] * random.normal(size=(cells, 1))
+    profiles = np.exp(logs + np.outer(random.normal(0, 0.3, cells), programme(0.05)))
+    profiles /= profiles.sum(axis=1, keepdims=True)
+    depths = random.lognormal(random.uniform(7.3, 8.7), 0.35, len(types))[truth]
+    depths *= random.lognormal(0, 0.4, cells)
+    means = (0.95 * profiles + 0.05 * profiles.mean(axis=0)) * depths[:, None]
+    counts = counts_of(random.negative_binomial(4, 4 / (4 + means)).T)
+    names = tuple(f"type{number}" for number in truth)
+    return replace(counts, cells=counts.cells.with_column("population", names))

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from simulated_cells import counts_of, simulate_counts
+from simulated_cells import counts_of, simulate_counts, simulate_tissue
+from sklearn.metrics import homogeneity_score
 
 from dendrolab.cells.borders import Borders
 from dendrolab.cells.choice import choose
 from dendrolab.cells.expression import express
-from dendrolab.cells.neighbours import find_neighbours, shared_neighbour_graph
-from dendrolab.cells.sweep import _companions_kept
+from dendrolab.cells.neighbours import find_neighbours
 from dendrolab.validate.agreement import adjusted_rand
 
 
@@ -47,6 +47,24 @@ def test_small_sister_types_part_while_a_large_continuum_stays_whole(analysed):
     assert finest.weak_borders
 
 
+def test_types_rarer_than_k_are_found(recommended):
+    counts = simulate_counts([500, 20, 16], genes=1500, fold=6, seed=7)
+    best = recommended(counts, nreplicate=30)
+    assert adjusted_rand(counts.cells.columns["population"], best.clusters) == 1
+
+
+def test_a_border_with_no_gap_holds_only_if_genes_switch_across_it():
+    place = np.linspace(-1, 1, 400)
+    halves = (place > 0).astype(int)
+
+    def holds(steepness):
+        means = 20 * np.exp(steepness * np.outer([1, -1] * 200, place) - steepness / 2)
+        values = csr_array(np.random.default_rng(0).poisson(means).astype(float))
+        return Borders.of(place[:, None], values).between(halves)[0].holds
+
+    assert (holds(1.5), holds(5)) == (False, True)
+
+
 def test_a_forced_split_is_kept_with_a_warning(analysed):
     found = analysed(simulate_counts([400], seed=7), nreplicate=30, resolution=0.8)
     assert found.best.count > 1
@@ -59,12 +77,12 @@ def test_rare_groups_that_modularity_joins_are_parted_and_cut_ones_joined():
     truth = np.array([int(name[4:]) for name in counts.cells.columns["population"]])
     centres = np.array([[0, 0], [30, 0], [30, 7], [0, 30]])
     points = centres[truth] + np.random.default_rng(0).normal(size=(len(truth), 2))
-    graph = shared_neighbour_graph(find_neighbours(points, 20), 20)
+    neighbours = find_neighbours(points, 20)
     borders = Borders.of(points, express(counts).unlogged())
     coarse = np.array([0, 1, 1, 2])[truth]
     fine = np.where((truth == 0) & (points[:, 0] > 0), 3, coarse)
-    assert adjusted_rand(truth, choose([coarse, fine], graph, borders, k=20)) == 1
-    assert choose([coarse, truth, fine], graph, borders, k=20) is truth
+    assert adjusted_rand(truth, choose([coarse, fine], neighbours, borders, k=20)) == 1
+    assert choose([coarse, truth, fine], neighbours, borders, k=20) is truth
 
 
 def test_the_gap_is_in_standard_deviations():
@@ -74,8 +92,7 @@ def test_the_gap_is_in_standard_deviations():
     assert (border.gap, border.genes) == (pytest.approx(5, abs=0.15), 0)
 
 
-def test_support_is_the_jaccard_index_of_a_cells_companions():
-    whole, part = np.random.default_rng(0).integers(4, size=(2, 50))
-    pairs = [(whole == whole[cell], part == part[cell]) for cell in range(50)]
-    expected = [(one & other).sum() / (one | other).sum() for one, other in pairs]
-    assert _companions_kept(whole, part) == pytest.approx(expected)
+def test_no_two_of_a_tissues_unequal_and_related_types_are_merged(recommended):
+    counts = simulate_tissue(50, cells=1200, genes=1500)
+    best = recommended(counts, nreplicate=30)
+    assert homogeneity_score(counts.cells.columns["population"], best.clusters) >= 0.98

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from dendrolab.cells.communities import ALGORITHMS, find_communities, modularity
+from dendrolab.cells.communities import ALGORITHMS, coarsened, find_communities, modularity
 from dendrolab.cells.neighbours import find_neighbours, shared_neighbour_graph
 from dendrolab.cells.settings import ALGORITHM_NAMES
 
@@ -55,9 +55,22 @@ def test_no_move_of_a_node_and_no_merge_of_clusters_gains(algorithm, seed, resol
 @given(st.integers(0, 1000))
 def test_leiden_clusters_are_connected(seed):
     graph = random_graph(150, 0.02, seed)
-    clusters = find_communities(graph, algorithm="Leiden", starts=1, seed=seed)
+    clusters = find_communities(graph, algorithm="Leiden", quick=True, seed=seed)
     inner = graph.toarray() * (clusters[:, None] == clusters)
     assert connected_components(inner)[0] == clusters.max() + 1
+
+
+@pytest.mark.parametrize("resolution", [0.02, 0.1, 0.4])
+def test_coarsening_loses_little_to_a_fresh_search(resolution):
+    graph = shared_neighbour_graph(
+        find_neighbours(np.random.default_rng(0).random((600, 3)), 15), 15
+    )
+    merged = coarsened(graph, find_communities(graph), algorithm="SLM", resolution=resolution)
+    ours, best = (
+        modularity(graph, clusters, resolution=resolution)
+        for clusters in (merged, find_communities(graph, resolution=resolution))
+    )
+    assert ours > best - 0.01
 
 
 def test_the_algorithms_differ_and_refinement_pays():
@@ -65,7 +78,7 @@ def test_the_algorithms_differ_and_refinement_pays():
     graph = shared_neighbour_graph(find_neighbours(points, 10), 10)
 
     def quality(algorithm, seed):
-        clusters = find_communities(graph, algorithm=algorithm, resolution=1, starts=1, seed=seed)
+        clusters = find_communities(graph, algorithm=algorithm, resolution=1, quick=True, seed=seed)
         return modularity(graph, clusters)
 
     mean = {name: np.mean([quality(name, seed) for seed in range(10)]) for name in ALGORITHMS}

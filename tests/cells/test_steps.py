@@ -99,6 +99,16 @@ def test_components_equal_the_svd_and_only_planted_ones_are_significant(shape):
     assert found.significant == 2
 
 
+def test_drawn_products_give_the_p_values_of_shuffled_ones(monkeypatch):
+    scaled = standardise(express(simulate_counts([2500, 400, 100], genes=400)).values, cap=10)
+    shuffled = principal_components(scaled, count=5)
+    monkeypatch.setattr("dendrolab.cells.components._MANY_CELLS", 1000)
+    drawn = principal_components(scaled, count=5)
+    assert drawn.significant == shuffled.significant >= 2
+    # On the two real components, two seeds differ by up to 0.03 as well.
+    assert 0 < np.abs(drawn.gene_p - shuffled.gene_p)[:, :2].max() < 0.05
+
+
 @pytest.mark.parametrize("shape", [(450, 500), (600, 250)])
 def test_the_jackstraw_gives_noise_uniform_p_values(shape):
     noise = standardise(csr_array(np.random.default_rng(1).normal(size=shape)))
@@ -166,13 +176,21 @@ def test_a_marker_is_the_gene_that_only_its_cluster_has():
     assert found.log2_fold[0, 0] == pytest.approx(np.log2(8.5 / 0.5))
 
 
-def test_a_gene_that_all_have_plenty_of_ranks_below_a_specific_one():
-    counts = counts_of(
-        [[150, 152, 151, 149, 110, 90, 120, 80], [4, 0, 6, 5, 0, 0, 0, 0]], np.ones(8)
-    )
+@pytest.mark.parametrize("elsewhere", [[110, 90, 120, 80], [80, 30, 100, 40]])
+def test_a_gene_that_all_have_plenty_of_ranks_below_a_specific_one(elsewhere):
+    counts = counts_of([[150, 152, 151, 149, *elsewhere], [4, 0, 6, 5, 0, 0, 0, 0]], np.ones(8))
     found = find_markers(express(counts, ncells=0), np.arange(8) // 4)
     assert found.effect[0, 0] > found.effect[1, 0]
     assert found.markers(0).tolist() == [1, 0]
+
+
+def test_a_type_is_not_named_for_a_gene_that_another_has_more_of():
+    clusters = np.repeat([0, 1, 2], [400, 60, 40])
+    levels = np.array([[0.05, 6, 40], [0.05, 1, 0.05], [9, 9, 9]])
+    counts = counts_of(np.random.default_rng(0).poisson(levels[:, clusters]), np.ones(500))
+    found = find_markers(express(counts), clusters)
+    assert found.effect[0, 1] > found.effect[1, 1]
+    assert found.suggested_types({"NK": [0], "CD8 T": [1]}) == ["", "CD8 T", "NK"]
 
 
 def test_a_clusters_number_hides_no_cell():

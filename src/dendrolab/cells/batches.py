@@ -140,7 +140,7 @@ def _clustered(everywhere: Floats, cells: Ints, threads: int | None) -> _Groups:
     points = everywhere[cells]
     k = min(_NEIGHBOURS, len(points))
     graph = shared_neighbour_graph(find_neighbours(points, k, threads=threads), k)
-    codes = find_communities(graph, algorithm="Louvain", resolution=0.5, starts=1)
+    codes = find_communities(graph, algorithm="Louvain", resolution=0.5, quick=True)
     centres = _means(points, codes)
     radius = np.median(np.linalg.norm(points - centres[codes], axis=1))
     return _Groups(cells, points, codes, centres, max(float(radius), 1e-9))

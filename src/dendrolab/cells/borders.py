@@ -15,9 +15,10 @@ _LEAST_FOLD = 1.5
 _LEAST_Z, _TIMES_CHANCE = 4, 3.2
 _FEWEST_GENES = 6
 # The halves of a bell are 2.7 deviations apart, and those of an even continuum 3.5.
-_CLEAR_GAP, _WIDE_GAP = 3.6, 9
-_SHARPNESS = 0.7
-_MARKERS, _MARKER_FOLD = 5, 5
+_ANY_GAP, _CLEAR_GAP, _WIDE_GAP = 2.7, 3.6, 9
+# The share of the expected gap that makes a border sharp: in all, or beyond what any cut gives.
+_SHARPNESS, _SHARPNESS_BEYOND = 0.7, 0.3
+_MARKERS, _MARKER_FOLD, _SWITCHED_FOLD = 5, 5, 15
 _SHRINKAGE = 0.3
 
 
@@ -35,10 +36,13 @@ class Border(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        """Whether the two are types, not stretches of a continuum or mild states of one type."""
-        is_sharp = self.gap >= min(_SHARPNESS * self.expected, _WIDE_GAP)
+        """Whether the two are types or stages, not mild states of one type."""
+        beyond = _ANY_GAP + _SHARPNESS_BEYOND * self.expected
+        is_sharp = self.gap >= min(_SHARPNESS * self.expected, beyond, _WIDE_GAP)
         is_marked = self.gap >= _CLEAR_GAP and self.fold >= _MARKER_FOLD
-        return self.genes >= _FEWEST_GENES and (is_sharp or is_marked)
+        # Stages of a lineage have no gap between them, but switch genes on and off.
+        is_switched = self.fold >= _SWITCHED_FOLD
+        return self.genes >= _FEWEST_GENES and (is_sharp or is_marked or is_switched)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

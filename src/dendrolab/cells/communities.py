@@ -15,11 +15,12 @@ from dendrolab.cells.local_moving import Network, aggregate, inside, merge_singl
 from dendrolab.core.arrays import Ints
 from dendrolab.errors import unknown_choice
 
-_MOST_ITERATIONS = 10
+_MOST_ITERATIONS, _QUICK_ITERATIONS = 10, 2
 _LEAST_GAIN = 1e-6
 _CONFIRMATIONS = 4
-# A large graph gets fewer starts: as many as make up this many edges, within these bounds.
-_EDGE_BUDGET, _FEWEST_STARTS, _MOST_STARTS = 4_000_000, 2, 25
+# A large graph gets fewer starts: as many as make up this many edges.
+_EDGE_BUDGET, _MOST_STARTS = 4_000_000, 25
+_FEWEST_THOROUGH = 8
 
 
 class _Algorithm(NamedTuple):
@@ -55,26 +56,38 @@ def find_communities(
     *,
     algorithm: str = "SLM",
     resolution: float = 0.8,
-    starts: int | None = None,
+    quick: bool = False,
     seed: int = 0,
 ) -> Ints:
     """A cluster for each node of a symmetric graph, numbered from 0 by falling size.
 
     Each random start is iterated until it stops gaining, and the best is returned. The search
-    ends early once four starts have reached it.
+    ends early once four starts have reached it. A `quick` search, as that of a very large graph
+    is, has one start and two iterations.
     """
     if algorithm not in ALGORITHMS:
         raise unknown_choice("algorithm", algorithm, ALGORITHMS)
     network = _network(graph, resolution)
     random = np.random.default_rng(seed)
     affordable = 2 * _EDGE_BUDGET // max(graph.nnz, 1)
+    if quick or affordable < _FEWEST_THOROUGH:
+        return by_size(_optimise(network, ALGORITHMS[algorithm], random, _QUICK_ITERATIONS)[1])
     attempts: list[tuple[float, Ints]] = []
-    for _ in range(starts or min(max(affordable, _FEWEST_STARTS), _MOST_STARTS)):
-        attempts.append(_optimise(network, ALGORITHMS[algorithm], random))
+    for _ in range(min(affordable, _MOST_STARTS)):
+        attempts.append(_optimise(network, ALGORITHMS[algorithm], random, _MOST_ITERATIONS))
         highest, best = max(attempts, key=lambda attempt: attempt[0])
         if sum(quality > highest - _LEAST_GAIN for quality, _ in attempts) == _CONFIRMATIONS:
             break
     return by_size(best)
+
+
+def coarsened(
+    graph: csr_array, finer: Ints, *, algorithm: str, resolution: float, seed: int = 0
+) -> Ints:
+    """The clusters at a lower resolution, by merging the `finer` ones and then moving nodes."""
+    network, random = _network(graph, resolution), np.random.default_rng(seed)
+    _, merged = _optimise(_merged(network, finer), ALGORITHMS[algorithm], random, _MOST_ITERATIONS)
+    return by_size(_moved(network, merged[finer], random))
 
 
 def modularity(graph: csr_array, clusters: Ints, *, resolution: float = 1) -> float:
@@ -104,10 +117,12 @@ def _modularity(network: Network, clusters: Ints) -> float:
     return float(1 - lost / total) if total else 0.0
 
 
-def _optimise(network: Network, algorithm: _Algorithm, random: Generator) -> tuple[float, Ints]:
+def _optimise(
+    network: Network, algorithm: _Algorithm, random: Generator, iterations: int
+) -> tuple[float, Ints]:
     clusters: Ints = np.arange(len(network.mass))
     quality = -np.inf
-    for _ in range(_MOST_ITERATIONS):
+    for _ in range(iterations):
         clusters = _iterate(network, clusters, algorithm, random)
         before, quality = quality, _modularity(network, clusters)
         if quality < before + _LEAST_GAIN:

@@ -16,6 +16,8 @@ _FEWEST_KEPT = 2
 _FEWEST_SHUFFLED = 3
 _SPARE_VECTORS = 10
 _KRYLOV_BLOCKS = 5
+# Sums over this many cells are as good as Gaussian.
+_MANY_CELLS = 10_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,17 +129,23 @@ class _Gram:
     """The products of the genes with each other, or of the cells if those are fewer.
 
     Shuffling a few genes changes little of this matrix, so a replicate patches a copy and starts
-    its search from the eigenvectors of the original.
+    its search from the eigenvectors of the original. Among many cells, the patch is drawn from
+    the distribution that shuffling gives it, at a cost that does not grow with the cells.
     """
 
     def __init__(self, scaled: Floats, count: int, seed: int) -> None:
         self.scaled = scaled
-        # With the genes out of step already, one new order of the cells shuffles any set of them.
-        self.scrambled = np.random.default_rng(seed).permuted(scaled, axis=1)
         self.of_genes = scaled.shape[0] <= scaled.shape[1]
         self.matrix = scaled @ scaled.T if self.of_genes else scaled.T @ scaled
         values, self.vectors = _leading(self.matrix, count + _SPARE_VECTORS)
         self.values = values[values > 1e-5 * values[0]][:count]
+        self.is_drawn = self.of_genes and scaled.shape[1] > _MANY_CELLS
+        if self.is_drawn:
+            ridge = np.eye(len(scaled)) * 1e-5 * values[0]
+            self.root = np.linalg.cholesky(self.matrix + ridge).astype(np.float32)
+        else:
+            # With the genes out of step already, one new order of the cells shuffles any of them.
+            self.scrambled = np.random.default_rng(seed).permuted(scaled, axis=1)
 
     def loadings(self) -> Floats:
         vectors = self.vectors[:, : len(self.values)]
@@ -147,19 +155,38 @@ class _Gram:
         return np.asarray(vectors * np.sign(heaviest))
 
     def shuffled_loadings(self, proportion: float, random: np.random.Generator) -> Floats:
-        (genes, cells), count = self.scaled.shape, len(self.values)
+        genes, count = len(self.scaled), len(self.values)
         chosen = random.permutation(genes)[: max(int(genes * proportion), _FEWEST_SHUFFLED)]
-        shuffled = self.scrambled[chosen].take(random.permutation(cells), axis=1)
         if self.of_genes:
-            products = self.scaled @ shuffled.T
-            products[chosen] = shuffled @ shuffled.T
+            products = (self._drawn if self.is_drawn else self._products)(chosen, random)
             patched = self.matrix.copy()
             patched[:, chosen], patched[chosen] = products, products.T
             return _leading_near(patched, self.vectors)[1][chosen, :count]
-        original = self.scaled[chosen]
+        original, shuffled = self.scaled[chosen], self._shuffled(chosen, random)
         patched = self.matrix - original.T @ original + shuffled.T @ shuffled
         values, vectors = _leading_near(patched, self.vectors)
         return np.asarray(shuffled @ vectors[:, :count] / np.sqrt(np.abs(values[:count])))
+
+    def _shuffled(self, chosen: Ints, random: np.random.Generator) -> Floats:
+        return self.scrambled[chosen].take(random.permutation(self.scaled.shape[1]), axis=1)
+
+    def _products(self, chosen: Ints, random: np.random.Generator) -> Floats:
+        """Of every gene with the chosen ones, once those are shuffled."""
+        shuffled = self._shuffled(chosen, random)
+        products = self.scaled @ shuffled.T
+        products[chosen] = shuffled @ shuffled.T
+        return products
+
+    def _drawn(self, chosen: Ints, random: np.random.Generator) -> Floats:
+        """A shuffled gene's products covary as the matrix does, times the gene's variance."""
+        genes, cells = self.scaled.shape
+        lengths = np.sqrt(self.matrix.diagonal()[chosen])
+        noise = random.standard_normal((genes + len(chosen), len(chosen)), dtype=np.float32)
+        noise /= sqrt(cells - 1)
+        products: Floats = self.root @ noise[:genes] * lengths
+        among = np.triu(noise[genes:], 1)
+        products[chosen] = (among + among.T + np.eye(len(chosen))) * np.outer(lengths, lengths)
+        return products
 
 
 def _leading(matrix: Floats, count: int) -> tuple[Floats, Floats]:

@@ -71,7 +71,7 @@ def _search(
         sample = distances[:, ::_STRIDE]
         place = min(sampled, sample.shape[1] - 1)
         close, values = _under(distances, np.partition(sample, place)[:, place].copy(), wanted)
-        reach = np.partition(values, rank - 1)[:, rank - 1]
+        reach = np.partition(values, rank - 1)[:, rank - 1].copy()
         chosen = np.sort(np.argpartition(values, count - 1)[:, :count])
         order = np.argsort(np.take_along_axis(values, chosen, axis=1), kind="stable")
         return np.take_along_axis(close, np.take_along_axis(chosen, order, axis=1), axis=1), reach

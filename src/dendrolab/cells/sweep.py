@@ -2,22 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from dendrolab.cells.borders import Borders
 from dendrolab.cells.choice import choose
-from dendrolab.cells.communities import find_communities, modularity
+from dendrolab.cells.communities import coarsened, find_communities, modularity
 from dendrolab.cells.neighbours import Neighbours, shared_neighbour_graph
 from dendrolab.core.arrays import Floats, Ints
+from dendrolab.grouping.support import companion_overlap
 from dendrolab.parallel import parallel_map
 from dendrolab.validate.agreement import adjusted_rand
 from dendrolab.validate.silhouette import silhouettes_from_points
 
-# Each subset leaves out a fifth of the cells.
-_FOLDS = 5
-# Past this, subsets are slow to cluster and differ less, so fewer are drawn.
+# Each round deals the cells into three parts and leaves out each in turn.
+_FOLDS = 3
+# Past this, only the highest resolution is searched afresh, and fewer subsets are drawn.
 _MANY_CELLS = 10_000
 
 
@@ -72,30 +74,37 @@ def cluster_at_resolutions(
     graph = shared_neighbour_graph(neighbours, k)
     cells, resolutions = graph.shape[0], sorted(resolutions)
     borders = Borders.of(neighbours.points, unlogged)
-    partitions = parallel_map(
-        lambda value: find_communities(graph, algorithm=algorithm, resolution=value, seed=seed),
-        resolutions[::-1],
-        threads=threads,
-    )[::-1]
-    chosen = choose(partitions, graph, borders, k=k, seed=seed)
+
+    def sweep(graph: csr_array, *, quick: bool, threads: int | None) -> list[Ints]:
+        search = partial(find_communities, graph, algorithm=algorithm, quick=quick, seed=seed)
+        finest = []
+        if cells > _MANY_CELLS:
+            finest = [search(resolution=resolutions[-1])]
+            search = partial(coarsened, graph, finest[0], algorithm=algorithm, seed=seed)
+        # The highest take longest, so they start first.
+        others = resolutions[::-1][len(finest) :]
+        found = parallel_map(lambda value: search(resolution=value), others, threads=threads)
+        return [*found[::-1], *finest]
+
+    partitions = sweep(graph, quick=False, threads=threads)
+    chosen = choose(partitions, neighbours, borders, k=k, seed=seed)
 
     def repeat(number: int) -> Floats:
         order = np.random.default_rng([seed, number // _FOLDS]).permutation(cells)
         kept = order % _FOLDS != number % _FOLDS
         # Fewer neighbours among fewer cells cover the same ground.
-        fewer = round(k * (1 - 1 / _FOLDS))
-        smaller = shared_neighbour_graph(neighbours.among(kept), fewer)
-        found = [
-            find_communities(smaller, algorithm=algorithm, resolution=value, starts=1, seed=seed)
-            for value in resolutions
-        ]
-        found.append(choose(found, smaller, replace(borders, kept=kept), k=fewer, seed=seed))
+        fewer = max(round(k * (1 - 1 / _FOLDS)), 2)
+        among = neighbours.among(kept)
+        found = sweep(shared_neighbour_graph(among, fewer), quick=True, threads=1)
+        found.append(choose(found, among, replace(borders, kept=kept), k=fewer, seed=seed))
         alike = np.full((len(found), cells), np.nan)
         for row, (whole, part) in enumerate(zip([*partitions, chosen], found, strict=True)):
-            alike[row, kept] = _companions_kept(whole[kept], part)
+            alike[row, kept] = companion_overlap(whole[kept], part)
         return alike
 
-    repeats = parallel_map(repeat, range(10 if cells <= _MANY_CELLS else 3), threads=threads)
+    repeats = parallel_map(
+        repeat, range(_FOLDS * (3 if cells <= _MANY_CELLS else 1)), threads=threads
+    )
     *supports, support_of_choice = np.nanmean(repeats, axis=0)
     sample = np.random.default_rng(seed).permutation(cells)[:_MANY_CELLS]
 
@@ -134,10 +143,3 @@ def recommend(clusterings: Sequence[Clustering]) -> Clustering:
         return round(sum(adjusted_rand(run.clusters, other.clusters) for other in choices), 9)
 
     return max(choices, key=lambda run: (not run.weak_borders, agreement(run), run.stability))
-
-
-def _companions_kept(whole: Ints, part: Ints) -> Floats:
-    """For each cell, the Jaccard index of the two clusters that hold it."""
-    pairs = whole * (part.max() + 1) + part
-    shared = np.bincount(pairs)[pairs]
-    return np.asarray(shared / (np.bincount(whole)[whole] + np.bincount(part)[part] - shared))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.io import mmread
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from dendrolab.cells.counts import FEATURE_TYPE, SYMBOL, Annotations
 from dendrolab.cells.readers.parts import Parts
@@ -23,9 +23,11 @@ def read_tenx(path: Path) -> Parts:
     with open_text(path) as handle:
         handle.buffer.seek(len(BOM_UTF8) * (handle.buffer.read(len(BOM_UTF8)) == BOM_UTF8))
         try:
-            matrix = mmread(handle.buffer, spmatrix=False).astype(np.float32, copy=False)
+            matrix = coo_array(mmread(handle.buffer, spmatrix=False))
         except (ValueError, OverflowError, MemoryError) as error:
             raise InputError(f"{path}: not a readable Matrix Market file ({error})") from None
+    # The matrix's own `astype` would sort the entries, in four times the time and memory.
+    matrix.data = matrix.data.astype(np.float32)
     is_kallistos = ".genes.txt" in listed.name
     if matrix.shape == (len(cells), len(genes)) and (is_kallistos or len(cells) != len(genes)):
         matrix = matrix.T
