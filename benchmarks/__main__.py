@@ -11,6 +11,7 @@ AREAS = (
     "flows",
     "store",
     "cells",
+    "cell_types",
     "taxonomy",
     "confidence",
     "accuracy",
