@@ -2,8 +2,8 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 
 from rich import box
 from rich import progress as bars
@@ -39,7 +39,27 @@ def progress(description: str) -> Iterator[Progress]:
     )
     with bars.Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task(description, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        with while_compiling(lambda note: bar.update(task, description=description + note)):
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def while_compiling(show: Callable[[str], None]) -> AbstractContextManager[object]:
+    """Give `show` a note as a kernel starts to compile, and an empty one when it is done."""
+    from numba.core import event
+
+    class Listener(event.Listener):
+        depth = 0
+
+        def on_start(self, _: object) -> None:
+            self.depth += 1
+            show(" (compiling, on first use only)")
+
+        def on_end(self, _: object) -> None:
+            self.depth -= 1
+            if self.depth <= 0:
+                show("")
+
+    return event.install_listener("numba:compile", Listener())
 
 
 def _log_lines(console: Console, description: str) -> Progress:
