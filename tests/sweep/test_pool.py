@@ -63,6 +63,13 @@ def test_only_identifiers_that_repeat_are_changed(genomes):
     assert dataset.digest == pooled(genomes[::-1])[0].digest != pooled(genomes[1:])[0].digest
 
 
+def test_a_file_of_one_sequence_may_join_others(genomes, tmp_path):
+    (tmp_path / "one.faa").write_text(">only\nMKWLEFHQP\n")
+    assert pooled([*genomes, tmp_path / "one.faa"])[0].sources["only"] == "one"
+    with pytest.raises(InputError, match="at least two"):
+        pooled([tmp_path / "one.faa"])
+
+
 def test_labels_are_for_the_pool_or_for_each_file(genomes, tmp_path):
     texts = {"both": "a|gene0\tx\nb|gene0\ty", "one": "gene0\tx", "other": "gene0\ty"}
     for name, text in texts.items():

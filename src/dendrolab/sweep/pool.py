@@ -40,6 +40,8 @@ def pool_datasets(name: str, members: Sequence[Dataset], labels: Path | None = N
     if labels:
         known, on_labels = match_labels(read_labels(labels, sources), list(sources), labels)
         notes += on_labels
+    if len(sources) < 2:
+        raise InputError(f"{members[0].source}: there is one sequence; at least two are needed")
     data = replace(_joined(tuple(sources), parts), notes=tuple(notes))
     digests = "".join(f"{member.digest}  {member.name}\n" for member in members)
     digest = hashlib.sha256(digests.encode()).hexdigest()

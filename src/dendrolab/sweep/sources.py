@@ -89,7 +89,9 @@ def _distinct_names(paths: list[Path]) -> list[str]:
 
 def read_source(source: Source, settings: SweepSettings) -> Dataset:
     def read(one: Source) -> Dataset:
-        dataset = read_dataset(one.path, labels=one.labels, **settings.reading())
+        dataset = read_dataset(
+            one.path, labels=one.labels, alone=one is not source, **settings.reading()
+        )
         return replace(dataset, name=one.name)
 
     members = list(map(read, source.members))

@@ -42,6 +42,7 @@ def read_dataset(
     cluster: Axis | None = None,
     catalogued: bool = False,
     labelled: Collection[str] = (),
+    alone: bool = False,
 ) -> Dataset:
     """Read a file or a catalogued data set with its labels. The options are `read_input`'s.
 
@@ -55,7 +56,14 @@ def read_dataset(
         raise InputError(f"{path}: this is a folder; for its files, give a pattern: '{path}/*'")
     labelled = identifiers_in(labels) if labels else labelled
     data = read_input(
-        path, kind=kind, ids=ids or "full", first=first, way=way, cluster=cluster, labelled=labelled
+        path,
+        kind=kind,
+        ids=ids or "full",
+        first=first,
+        way=way,
+        cluster=cluster,
+        alone=alone,
+        labelled=labelled,
     )
 
     known: Labels = {}
