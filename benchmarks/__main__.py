@@ -17,6 +17,8 @@ AREAS = (
     "accuracy",
     "assign",
     "scale",
+    "proteomes",
+    "growth",
 )
 
 

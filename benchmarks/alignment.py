@@ -3,7 +3,7 @@
 pyopal and blastp search a seeded sample of queries against the whole set, shared out over the same
 number of threads, and their times are scaled by the queries' share of the residues. pyopal is
 charged for each pair once, gets its database in order of length, and must give our scores. blastp
-runs with the study's flags and no cap on hits, and like DIAMOND searches both directions. Making
+runs with its defaults but for no cap on hits, and like DIAMOND searches both directions. Making
 their databases is not timed.
 
 The last table compares scores of unrelated sequences whose composition is biased, with blastp's.
@@ -20,7 +20,7 @@ from scipy.spatial.distance import squareform
 from benchmarks.harness import comparison, public_data, run, seconds
 from dendrolab import align_all, read_fasta
 from dendrolab.align.all_pairs import align_distinct, score_all
-from dendrolab.align.blastp import FLAGS, blastp_hits
+from dendrolab.align.blastp import blastp_hits
 from dendrolab.align.incremental import plan_alignment
 from dendrolab.align.programs import run_program
 from dendrolab.align.tiles import align_tile
@@ -68,7 +68,7 @@ def blastp_seconds(sequences, folder, count):
     shares = [f"share{thread}" for thread in range(min(THREADS, count))]
     for thread, share in enumerate(shares):
         (folder / share).write_bytes(fasta_text(sequences.take(by_length[thread :: len(shares)])))
-    options = ("-db", "all", *FLAGS, "-max_target_seqs", len(sequences), "-outfmt", 7)
+    options = ("-db", "all", "-max_target_seqs", len(sequences), "-outfmt", 6)
 
     def search(share):
         return seconds(lambda: run_program("blastp", "-query", share, *options, cwd=folder))

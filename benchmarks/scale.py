@@ -27,7 +27,7 @@ def measure():
                 "Whole command (s)": time.perf_counter() - start,
                 "Alignment (s)": last_run_stages(folder).alignment,
                 "Peak (GiB)": memory,
-                "Headline": _headline(next((folder / title).glob("*/levels.tsv"))),
+                "Headline": headline(next((folder / title).glob("*/levels.tsv"))),
             }
 
 
@@ -51,7 +51,7 @@ def _inputs(folder):
     yield "a simulated 20,000 x 100 table", ["table.tsv", "--labels", "groups.tsv"]
 
 
-def _headline(path):
+def headline(path):
     table = read_table(path)
     levels = (dict(zip(table.header, cells, strict=True)) for _, cells in table.rows())
     level = next(level for level in levels if level["headline"] == "True")

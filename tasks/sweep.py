@@ -1,8 +1,9 @@
 """The tasks of a sweep. Every step that `sweep.analysis` runs has one here."""
 
 from dendrolab.align import blastp, tiles
+from dendrolab.align.search import links, seeds
 from dendrolab.distance import features, kinship, preparation, scores, sequences
-from dendrolab.grouping import by_identity, extension, representatives
+from dendrolab.grouping import by_identity, by_parts, extension, parts, representatives
 from dendrolab.grouping import recommend as recommendation
 from dendrolab.sweep import analysis, sources
 from dendrolab.sweep.report import files
@@ -23,6 +24,14 @@ feature_dissimilarity = cached_task(features.feature_dissimilarity)
 fit_methods = cached_task(fit.fit_methods)
 recommend = cached_task(recommendation.recommend)
 choose_representatives = cached_task(representatives.choose_representatives)
+# Links are kept as the alignment is. What follows from them is cached with the whole analysis.
+scan_seeds = plain_task(seeds.scan_seeds)
+align_pairs = plain_task(links.align_pairs)
+divide_into_parts = plain_task(parts.divide_into_parts)
+score_batch = plain_task(parts.score_batch)
+hold_contest = plain_task(by_parts.hold_contest)
+group_batches = plain_task(by_parts.group_batches)
+join_batches = plain_task(by_parts.join_batches)
 choose_rows = cached_task(representatives.choose_rows)
 extend_answer = cached_task(extension.extend_answer)
 leaders_at = cached_task(by_identity.leaders_at)

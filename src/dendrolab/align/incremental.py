@@ -70,7 +70,7 @@ class Plan:
             values = take_pairs(self.known.values, borrowed).astype(dtype, copy=False)
             own = self.known.self_values[borrowed]
         else:
-            values, own = np.empty(pair_count(count), dtype), np.empty(count, np.int64)
+            values, own = np.zeros(pair_count(count), dtype), np.empty(count, np.int64)
         for tile, result in zip(self.tiles, results, strict=True):
             # A worker's result may be read-only, for which numba would compile again.
             for block, scores in tile.unpack(result):
@@ -104,6 +104,19 @@ def plan_alignment(
     blocks = [*pairs_within(new, lengths, tiles), *pairs_between(new, old, lengths, tiles)]
     dealt = deal(scheme, encoded, blocks, tiles)
     return Plan(dealt, scheme, residues, encoded, known, known_at)
+
+
+def plan_within(sequences: Sequences, parts: Sequence[Ints]) -> Plan:
+    """Plan only the pairs within each part, and leave the rest at 0. Copies must share a part."""
+    scheme = local_scheme(sequences.alphabet)
+    residues = distinct(sequences, scheme)
+    encoded, places = scheme.letters.encode(residues), positions(sequences.residues, residues)
+    lengths = encoded.lengths
+    blocks = [
+        block for part in parts for block in pairs_within(np.unique(places[part]), lengths, 1)
+    ]
+    unknown = np.full(len(residues), -1)
+    return Plan(deal(scheme, encoded, blocks, 1), scheme, residues, encoded, None, unknown)
 
 
 def encode_to_align(sequences: Sequences, letters: Letters) -> Encoded:

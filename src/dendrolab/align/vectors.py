@@ -22,6 +22,7 @@ _FEATURES = codegen.get_host_cpu_features() if _CHOSEN is None else _CHOSEN
 
 # LLVM splits a vector that is wider than the CPU's, but too wide a one runs out of registers.
 VECTOR_BYTES = 64 if "+avx512bw" in _FEATURES else 32 if "+avx2" in _FEATURES else 16
+WINDOW = 64
 
 
 class Vector(types.Type):
@@ -71,10 +72,7 @@ def spread(typing: Any, number: Any, like: Any) -> Any:
     """A vector of the same type as `like`, with `number` in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector = arguments[1]
-        first = builder.insert_element(vector, arguments[0], ir.IntType(32)(0))
-        zeros = ir.VectorType(ir.IntType(32), vector.type.count)(None)
-        return builder.shuffle_vector(first, first, zeros)
+        return _splat(builder, *arguments)
 
     return like(like.element, like), emit
 
@@ -87,6 +85,12 @@ def where_equal(typing: Any, left: Any, right: Any, same: Any, other: Any) -> An
         return builder.select(builder.icmp_signed("==", *arguments[:2]), *arguments[2:])
 
     return same(left, left, same, same), emit
+
+
+def _splat(builder: Any, number: Any, like: Any) -> Any:
+    first = builder.insert_element(like, number, ir.IntType(32)(0))
+    zeros = ir.VectorType(ir.IntType(32), like.type.count)(None)
+    return builder.shuffle_vector(first, first, zeros)
 
 
 def _call(builder: Any, name: str, left: Any, right: Any) -> Any:
@@ -127,6 +131,24 @@ def subtract(builder: Any, left: Any, right: Any) -> Any:
 @_lanewise
 def maximum(builder: Any, left: Any, right: Any) -> Any:
     return _call(builder, "smax", left, right)
+
+
+@_operation
+def count_equal(typing: Any, array: Any, first: Any, second: Any, mask: Any) -> Any:
+    """How many of the `WINDOW` bytes from `first` and from `second` are equal under `mask`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        window = ir.VectorType(ir.IntType(8), WINDOW)
+        left, right = (
+            builder.load(builder.bitcast(builder.gep(data, [at]), window.as_pointer()), align=1)
+            for at in arguments[1:3]
+        )
+        kept = builder.and_(builder.xor(left, right), _splat(builder, arguments[3], window(None)))
+        equal = builder.icmp_signed("==", kept, window(None))
+        return builder.ctpop(builder.bitcast(equal, ir.IntType(WINDOW)))
+
+    return types.int64(array, types.intp, types.intp, types.uint8), emit
 
 
 def score_range(width: type[np.signedinteger]) -> tuple[int, int]:

@@ -37,7 +37,8 @@ class Chance:
 class Kinship:
     """Condensed `evidence` in bits above chance, and `likeness` from 0 to 1 (identical).
 
-    `own` is each sequence's bits above chance with itself.
+    `own` is each sequence's bits above chance with itself. If these are part of a set, `outside`
+    counts the others, which might have matched by chance too.
     """
 
     evidence: Floats
@@ -45,3 +46,4 @@ class Kinship:
     own: Floats
     chance: Chance
     notes: tuple[str, ...] = ()
+    outside: int = 0

@@ -27,6 +27,14 @@ class Steps:
         """How many steps other processes can run at once."""
         return 0
 
+    @property
+    def shares(self) -> int:
+        """Into how many steps to cut a long job.
+
+        Several a worker keep all busy to the end, and make a lost worker cheap.
+        """
+        return 4 * self.remote_slots or 1
+
     def run(self, step: Callable[P, Result], /, *args: P.args, **kwargs: P.kwargs) -> Result:
         return step(*args, **kwargs)
 

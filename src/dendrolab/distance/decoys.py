@@ -5,7 +5,9 @@ sequences of lengths m and n score about log2(mn) bits; the decoys show by what 
 departs from that.
 """
 
+from copy import copy
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -30,11 +32,13 @@ class Decoys:
 
     The log of a pair's factor is an effect of each sequence plus the product of their biases.
     `null` is the evidence that the model leaves to the reversed pairs, and `chance` sums it up.
+    `population` is the size of the set, and `count` the most decoys to use.
     """
 
-    def __init__(self, sequences: Sequences, *, threads: int | None) -> None:
+    def __init__(self, sequences: Sequences, *, count: int = _MOST, threads: int | None) -> None:
+        self.population = len(sequences)
         lengths = np.array([max(len(residues), 2) for residues in sequences.residues])
-        chosen = _choose(sequences, lengths)
+        chosen = _choose(sequences, lengths, count)
         decoys = sequences.take(chosen.tolist())
         decoys = replace(decoys, residues=tuple(row[::-1][:_LONGEST] for row in decoys.residues))
         self._log_lengths = np.log2(lengths, dtype=np.float32)
@@ -52,6 +56,13 @@ class Decoys:
         self.null = np.maximum(bits / fitted - expected, 0)[valid]
         self.chance = _summarise(self.null, float(self._effects.std() * expected.mean()))
 
+    def take(self, items: Ints) -> Self:
+        """The same model for some of the sequences, without `null`."""
+        part = copy(self)
+        part._log_lengths, part._effects = self._log_lengths[items], self._effects[items]
+        part._biases, part.null = self._biases[:, items], np.empty(0)
+        return part
+
     def evidence(self, bits: Floats, first: Items, second: Items) -> Floats:
         """The bits by which scores beat chance, or 0. One side may be a single item."""
         expected = self._log_lengths[first] + self._log_lengths[second]
@@ -64,12 +75,12 @@ class Decoys:
         return np.asarray(np.exp(self._effects[first] + self._effects[second] + shared))
 
 
-def _choose(sequences: Sequences, lengths: Ints) -> Ints:
+def _choose(sequences: Sequences, lengths: Ints, most: int) -> Ints:
     """Different sequences, at even steps through the set."""
     distinct = np.array(list({row: item for item, row in enumerate(sequences.residues)}.values()))
     letters = float(lengths[distinct].sum())
     affordable = max(_FREE_CELLS / letters, _COST_SHARE * letters / 2)
-    count = np.clip(affordable / np.minimum(lengths, _LONGEST).mean(), _FEWEST, _MOST)
+    count = np.clip(affordable / np.minimum(lengths, _LONGEST).mean(), _FEWEST, most)
     return distinct[np.unique(np.linspace(0, len(distinct) - 1, int(count)).astype(np.int64))]
 
 

@@ -26,29 +26,37 @@ _BITS_PER_RESIDUE, _TYPICAL_LENGTH = 2.0, 200
 _WEAKEST_REPORTED_BITS, _STRONGEST_BITS = 10.0, 1000.0
 
 
-def with_kinship(scores: Scores, *, threads: int | None = None) -> Scores:
+def with_kinship(
+    scores: Scores, *, decoys: Decoys | None = None, threads: int | None = None
+) -> Scores:
     """The scores with their kinship, so that it is measured once."""
-    return replace(scores, kinship=kinship_of(scores, threads=threads))
+    return replace(scores, kinship=kinship_of(scores, decoys=decoys, threads=threads))
 
 
-def kinship_of(scores: Scores, *, threads: int | None = None) -> Kinship:
-    """Chance is measured on the sequences, or taken from theory for a table of hits."""
+def kinship_of(
+    scores: Scores, *, decoys: Decoys | None = None, threads: int | None = None
+) -> Kinship:
+    """Chance is measured on the sequences, or taken from theory for a table of hits.
+
+    Part of a set is judged by the `decoys` of the whole.
+    """
     if scores.kinship is not None:
         return scores.kinship
     if scores.sequences is None:
         return _of_hits(scores)
-    return _of_sequences(without_tags(scores, threads), threads)
+    return _of_sequences(without_tags(scores, threads), decoys, threads)
 
 
-def _of_sequences(scores: Scores, threads: int | None) -> Kinship:
+def _of_sequences(scores: Scores, decoys: Decoys | None, threads: int | None) -> Kinship:
     sequences = scores.sequences
     assert sequences is not None and scores.lengths is not None
-    decoys, evidence = Decoys(sequences, threads=threads), scores.values.astype(np.float32)
+    decoys = decoys or Decoys(sequences, threads=threads)
+    evidence = scores.values.astype(np.float32)
     for item, row in enumerate(rows_of(evidence, len(scores))):
         row[:] = decoys.evidence(row, slice(item, item + 1), slice(item + 1, None))
     log_lengths = np.log2(np.maximum(scores.lengths, 1.0))
     own = np.maximum(scores.own - 2 * log_lengths, 1)
-    significant = decoys.chance.significant(len(scores) - 1)
+    significant = decoys.chance.significant(decoys.population - 1)
     _drop_look_alikes(evidence, own, sequences, significant, threads)
 
     likeness = likeness_of(scores.values, scores.own, log_lengths)
@@ -57,7 +65,8 @@ def _of_sequences(scores: Scores, threads: int | None) -> Kinship:
         changes, _ = kmer_distance(sequences, Comparison(threads=threads))
         np.maximum(likeness, 1 - _LOST_PER_CHANGE * changes, out=likeness, casting="same_kind")
     notes = (*scores.notes, *_false_links(evidence, decoys.null, significant, len(scores)))
-    return Kinship(evidence, _finished(likeness, scores), own, decoys.chance, notes)
+    outside = decoys.population - len(scores)
+    return Kinship(evidence, _finished(likeness, scores), own, decoys.chance, notes, outside)
 
 
 def _drop_look_alikes(

@@ -46,7 +46,7 @@ def profile_distances(kinship: Kinship) -> Floats:
 def _profiles(kinship: Kinship) -> Floats:
     items = len(kinship.own)
     # Chance matches multiply with the number of items; this floor keeps their total constant.
-    floor = max(0.0, log2(items / _SMALL_SET))
+    floor = max(0.0, log2((items + kinship.outside) / _SMALL_SET))
     background = kinship.chance.mean * 2**-floor
     random, width = np.random.default_rng(0), EXACT_UP_TO // _FOLDS
     columns = random.integers(width, size=(_FOLDS, items)) + width * np.arange(_FOLDS)[:, None]

@@ -1,17 +1,17 @@
 """Groups in sequences: families, their main divisions, and tight groups within those."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from dendrolab.core.arrays import Floats, Ints
+from dendrolab.core.arrays import Ints
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.kinship import Kinship
-from dendrolab.core.results import LEVELS, Fit, Method
+from dendrolab.core.results import LEVELS, Method
 from dendrolab.core.tree import Tree
 from dendrolab.grouping.clades import Clades, Weighing
-from dendrolab.grouping.contest import leaders, with_votes
+from dendrolab.grouping.contest import Contest, leaders, with_votes
 from dendrolab.grouping.divisions import (
     cut_divisions,
     modularity_gains,
@@ -41,14 +41,17 @@ class _Divided(NamedTuple):
 
 
 def propose_by_homology(
-    fits: Sequence[Fit],
+    trees: Mapping[Method, Tree],
     dissimilarities: Mapping[str, Dissimilarity],
     kinship: Kinship,
     *,
+    contest: Contest | None = None,
     threads: int | None,
 ) -> Proposal:
-    """Let the trees compete twice: to find the families, and to divide them."""
-    trees = {fit.method: fit.tree for fit in fits if fit.tree is not None}
+    """Let the trees compete twice: to find the families, and to divide them.
+
+    With the result of a `contest` that was held elsewhere, only its two winners' trees are needed.
+    """
     everyone = np.arange(len(kinship.own))
 
     def recipes(scores: Mapping[Method, float]) -> list[Recipe]:
@@ -60,6 +63,7 @@ def propose_by_homology(
     for_families = dict(
         zip(trees, parallel_map(surplus, trees.values(), threads=threads), strict=True)
     )
+    for_families = contest.families if contest else for_families
     outer = recipes(for_families)
     tree = trees[outer[0].method]
     items = everyone[~find_unrelated(Clades(tree, everyone), kinship)]
@@ -82,11 +86,13 @@ def propose_by_homology(
         {method: one.score for method, one in divided.items()},
         {method: one.hierarchy.partitions[MEDIUM] for method, one in divided.items()},
     )
+    for_groups = contest.groups if contest else for_groups
     inner = recipes(for_groups)
     found, reach = divided[inner[0].method].hierarchy, 1.0
     wide_votes = neighbour_weights(kinship, items, families, _BROADER)
     broader = _divide(found.tree, items, families, wide_votes, kinship).hierarchy
-    if _adds_a_level(broader, found):
+    is_broader = contest.is_broader if contest else _adds_a_level(broader, found)
+    if is_broader:
         found, reach = broader, _BROADER
 
     def regroup(trial: Trial) -> Hierarchy:
@@ -98,16 +104,25 @@ def propose_by_homology(
         votes = neighbour_weights(kinship, some, families, reach)
         return _divide(tree, some, families, votes, kinship).hierarchy
 
-    verdicts = []
-    for level, clusters in enumerate(found.partitions):
+    held = Contest(for_families, for_groups, is_broader)
+    verdicts = judge(
+        held, found.partitions, len(items) < len(everyone), kinship.likeness.min() == 1
+    )
+    return Proposal(items, found, verdicts, regroup, most_trusted, held)
+
+
+def judge(
+    contest: Contest, partitions: Ints, any_unrelated: bool, all_identical: bool
+) -> list[Verdict]:
+    """What to say of each level, should it lead."""
+    verdicts, families = [], partitions[0]
+    for level, clusters in enumerate(partitions):
         is_divided = clusters.max() > families.max() or families.max() == 1
-        method, scores = (
-            (inner[0].method, for_groups) if is_divided else (outer[0].method, for_families)
-        )
-        reason = explain_level(level, method, found.partitions, kinship, len(items) < len(everyone))
-        has_groups = bool(clusters.max() > 1) or len(items) < len(everyone)
-        verdicts.append(Verdict(method, scores, has_groups, reason))
-    return Proposal(items, found, verdicts, regroup, most_trusted)
+        scores = contest.groups if is_divided else contest.families
+        method = leaders(scores)[0]
+        reason = explain_level(level, method, partitions, all_identical, any_unrelated)
+        verdicts.append(Verdict(method, scores, bool(clusters.max() > 1) or any_unrelated, reason))
+    return verdicts
 
 
 def _families(tree: Tree, items: Ints, kinship: Kinship, strictness: float) -> Ints:
@@ -135,17 +150,19 @@ def _adds_a_level(broader: Hierarchy, usual: Hierarchy) -> bool:
     return bool(is_outdone and coarse < medium < fine == usual.partitions[FINE].max())
 
 
-def _no_relatives(recipe: Recipe, tree: Tree, scores: dict[Method, float]) -> Proposal:
-    def undivided(tree: Tree) -> Hierarchy:
-        ones = np.ones((len(LEVELS), len(tree)), dtype=np.int64)
-        return Hierarchy(tree, ones, np.zeros(len(LEVELS)))
+def undivided(tree: Tree) -> Hierarchy:
+    ones = np.ones((len(LEVELS), len(tree)), dtype=np.int64)
+    return Hierarchy(tree, ones, np.zeros(len(LEVELS)))
 
-    def first(_found: Hierarchy, _support: Floats) -> int:
-        return 0
 
+def no_groups(scores: dict[Method, float]) -> Verdict:
     reason = "No sequence resembles another more than chance allows, so there are no groups."
-    verdicts = [Verdict(recipe.method, scores, False, reason)] * len(LEVELS)
-    nobody = np.arange(0)
-    return Proposal(
-        nobody, undivided(tree), verdicts, lambda trial: undivided(recipe.build(trial.items)), first
-    )
+    return Verdict(leaders(scores)[0], scores, False, reason)
+
+
+def _no_relatives(recipe: Recipe, tree: Tree, scores: dict[Method, float]) -> Proposal:
+    def regroup(trial: Trial) -> Hierarchy:
+        return undivided(recipe.build(trial.items))
+
+    verdicts = [no_groups(scores)] * len(LEVELS)
+    return Proposal(np.arange(0), undivided(tree), verdicts, regroup, lambda *_: 0)

@@ -1,6 +1,7 @@
 """Rank a sweep's methods by a label-free score."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,17 @@ def with_votes(
         method: merit * float(np.mean([adjusted_rand(partitions[method], vote) for vote in jury]))
         for method, merit in merits.items()
     }
+
+
+class Contest(NamedTuple):
+    """How well each tree finds the families of sequences, and how well it divides them.
+
+    `is_broader` if the divisions are best sought with more neighbours.
+    """
+
+    families: dict[Method, float]
+    groups: dict[Method, float]
+    is_broader: bool = False
 
 
 def leaders(scores: Mapping[Method, float]) -> list[Method]:

@@ -24,7 +24,7 @@ def cut_families(clades: Clades, kinship: Kinship, strictness: float = 1.0) -> t
     within = clades.side_totals(per_merge=clades.pair_sums(kinship.likeness, clades.whole)[0])
     correlation = (2 * within / np.maximum(sizes * (sizes - 1), 1)) ** 2
     independent_pairs = (sizes / (1 + (sizes - 1) * correlation)).prod(axis=1)
-    clades_left = np.arange(len(clades.items), 1, -1, dtype=np.float64)
+    clades_left = np.arange(len(clades.items), 1, -1, dtype=np.float64) + kinship.outside
     surprise = np.log(clades_left**2 / 2 / FALSE_LINKS)
     burden = surprise * chance.tail_mean / Chance().tail_mean / independent_pairs
     margin = (_MARGIN + min(chance.spread**2, 1)) * np.log(clades_left + 1)
@@ -40,7 +40,7 @@ def cut_families(clades: Clades, kinship: Kinship, strictness: float = 1.0) -> t
 
 def find_unrelated(clades: Clades, kinship: Kinship) -> Mask:
     """The sequences that match neither another sequence nor a family as a whole."""
-    items = len(clades.items)
+    items = len(clades.items) + kinship.outside
     best = _best_matches(kinship)
     matched = best > kinship.chance.significant(items - 1)
     # Among many sequences a few match by chance, but seldom any as well as this.

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from dendrolab.core.arrays import Ints
 from dendrolab.core.results import Method
-from dendrolab.grouping.support import Hierarchy, Lead, Regroup
+from dendrolab.grouping.contest import Contest
+from dendrolab.grouping.support import Hierarchy, Lead, Regroup, Support
 
 
 class Verdict(NamedTuple):
@@ -16,6 +17,14 @@ class Verdict(NamedTuple):
     scores: dict[Method, float]
     has_groups: bool
     reason: str
+
+
+class Findings(NamedTuple):
+    """A proposal's `items` and what was `found` of them, once its support is measured."""
+
+    items: Ints
+    found: Hierarchy
+    support: Support
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,3 +40,4 @@ class Proposal:
     verdicts: Sequence[Verdict]
     regroup: Regroup
     lead: Lead
+    contest: Contest | None = None

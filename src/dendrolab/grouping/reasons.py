@@ -4,7 +4,6 @@ import numpy as np
 
 from dendrolab.cluster.registry import ALGORITHMS
 from dendrolab.core.arrays import Ints
-from dendrolab.core.kinship import Kinship
 from dendrolab.core.results import Method
 
 _LEVEL_WORDS = ("families", "main divisions", "tight groups")
@@ -18,10 +17,10 @@ def describe(method: Method) -> str:
 
 
 def explain_level(
-    level: int, method: Method, partitions: Ints, kinship: Kinship, any_unrelated: bool
+    level: int, method: Method, partitions: Ints, all_identical: bool, any_unrelated: bool
 ) -> str:
     """Why a level of sequence groups leads, and how `method` found it."""
-    if kinship.likeness.min() == 1:
+    if all_identical:
         return "All sequences are identical: one family, with no groups within it."
     subject = "The related sequences" if any_unrelated else "The sequences"
     families, clusters = partitions[0], partitions[level]

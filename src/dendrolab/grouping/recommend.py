@@ -1,15 +1,15 @@
 """Turn a sweep's fits into one answer. Labels never come here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from dendrolab.core.arrays import Ints
+from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.partition import UNASSIGNED
-from dendrolab.core.results import LEVELS, Answer, Fit
+from dendrolab.core.results import LEVELS, Answer, Fit, Method
 from dendrolab.core.scores import Scores
 from dendrolab.core.tree import Tree, check_k
 from dendrolab.distance.kinship import kinship_of
@@ -17,7 +17,7 @@ from dendrolab.errors import InputError
 from dendrolab.grouping.by_distance import propose_by_distance
 from dendrolab.grouping.by_homology import propose_by_homology
 from dendrolab.grouping.numbering import make_grouping, share_support
-from dendrolab.grouping.proposal import Proposal
+from dendrolab.grouping.proposal import Findings, Proposal, Verdict
 from dendrolab.grouping.support import Hierarchy, resample
 from dendrolab.grouping.trees import Merges, join_merges
 from dendrolab.validate.cluster_sums import cluster_sums
@@ -52,23 +52,53 @@ def recommend(
     ids = fits[0].partition.ids
     if k is not None:
         check_k(k, len(ids))
-    if scores is not None and any(fit.tree for fit in fits):
+    if scores is not None and (trees := trees_of(fits)):
         kinship = kinship_of(scores, threads=threads)
-        proposal = propose_by_homology(fits, dissimilarities, kinship, threads=threads)
+        proposal = propose_by_homology(trees, dissimilarities, kinship, threads=threads)
     else:
         proposal = propose_by_distance(fits, dissimilarities, features=features, seed=seed)
     if k is not None or height is not None:
         proposal = _add_requested(proposal, k, height)
 
-    leaves = proposal.items if len(proposal.items) else np.arange(len(ids))
     support = resample(proposal.found, proposal.regroup, proposal.lead, seed=seed, threads=threads)
-    verdict, headline = proposal.verdicts[support.headline], support.headline
+    verdict = proposal.verdicts[support.headline]
+    distances = dissimilarities[verdict.method.metric].values
+    return conclude(
+        ids,
+        Findings(proposal.items, proposal.found, support),
+        verdict,
+        lambda partitions: cluster_sums(distances, partitions).own,
+        k=k,
+        height=height,
+        min_size=min_size,
+        are_sequences=scores is not None,
+    )
+
+
+def trees_of(fits: Sequence[Fit]) -> dict[Method, Tree]:
+    return {fit.method: fit.tree for fit in fits if fit.tree is not None}
+
+
+def conclude(
+    ids: tuple[str, ...],
+    findings: Findings,
+    verdict: Verdict,
+    spreads_in: Callable[[Ints], Floats],
+    *,
+    k: int | None = None,
+    height: float | None = None,
+    min_size: int = 1,
+    are_sequences: bool = True,
+) -> Answer:
+    """`spreads_in` gives, for partitions of all the items, how far each is from its companions."""
+    items, found, support = findings
+    leaves, headline = items if len(items) else np.arange(len(ids)), support.headline
     partitions = np.full((len(support.items), len(ids)), UNASSIGNED)
     item_support = np.zeros(partitions.shape)
-    partitions[:, leaves], item_support[:, leaves] = proposal.found.partitions, support.items
-    unrelated = ~np.isin(np.arange(len(ids)), proposal.items)
+    partitions[:, leaves], item_support[:, leaves] = found.partitions, support.items
+    unrelated = ~np.isin(np.arange(len(ids)), items)
     partitions[: len(LEVELS), unrelated] = UNASSIGNED
-    tree = _with_unrelated(proposal.found.tree, leaves, ids)
+    tree = _with_unrelated(found.tree, leaves, ids)
     if k is not None and k > len(leaves):
         partitions[-1] = tree.cut(k)
     reason = verdict.reason
@@ -80,9 +110,9 @@ def recommend(
 
     node_support = np.append(support.nodes, np.full(len(ids) - len(leaves), np.nan))
     share_support(tree, partitions, headline, item_support, node_support)
-    spreads = cluster_sums(dissimilarities[verdict.method.metric].values, partitions).own
+    spreads = spreads_in(partitions)
     # A sequence on its own is no group, unless the user's cut makes it one.
-    fewest = [max(min_size, 1 + (scores is not None))] * len(LEVELS) + [min_size]
+    fewest = [max(min_size, 1 + are_sequences)] * len(LEVELS) + [min_size]
     groupings = [
         make_grouping(ids, clusters, shares, sums, min_size=size)
         for clusters, shares, sums, size in zip(

@@ -1,6 +1,8 @@
 """One data set's way through the sweep: align, measure, cluster, recommend."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from dendrolab.align.blastp import blastp_scores
 from dendrolab.align.incremental import plan_alignment
@@ -8,7 +10,7 @@ from dendrolab.align.tiles import align_tile
 from dendrolab.core.dataset import Data, Dataset
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
-from dendrolab.core.results import Analysis, Fit
+from dendrolab.core.results import Analysis, Answer, Fit
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.core.steps import Steps, gather
@@ -19,17 +21,23 @@ from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.distance.sequences import sequence_dissimilarity
 from dendrolab.grouping.by_identity import leaders_at, with_identity
+from dendrolab.grouping.by_parts import hold_contest
 from dendrolab.grouping.extension import extend_answer
+from dendrolab.grouping.parts import divide_into_parts, score_batch
 from dendrolab.grouping.recommend import recommend
 from dendrolab.grouping.representatives import choose_representatives, choose_rows
 from dendrolab.sweep.plan import Plan, plan_sweep
 from dendrolab.sweep.settings import SweepSettings
+from dendrolab.sweep.sparse import find_links, group_parts
 from dendrolab.sweep.unused import unused_settings
 from dendrolab.validate.agreement import agreement_matrix
 from dendrolab.validate.fit import fit_methods
 
-# Several tiles a worker keep all busy to the end, and make a lost worker cheap.
-_TILES_PER_SLOT = 4
+
+class _Swept(NamedTuple):
+    fits: tuple[Fit, ...]
+    dissimilarities: dict[str, Dissimilarity]
+    scores: Scores | None
 
 
 def analyse(dataset: Dataset, settings: SweepSettings, steps: Steps) -> Analysis:
@@ -47,7 +55,9 @@ def analyse(dataset: Dataset, settings: SweepSettings, steps: Steps) -> Analysis
         dataset = replace(dataset, data=prepared)
     data = dataset.data
     plan = plan_sweep(data, settings)
-    if plan.by_representatives:
+    if plan.by_parts:
+        analysis = _analyse_parts(dataset, plan, settings, steps)
+    elif plan.by_representatives:
         analysis = _analyse_representatives(dataset, plan, settings, steps)
     else:
         scores = data if isinstance(data, Scores) else None
@@ -87,9 +97,54 @@ def _analyse_representatives(
     return replace(part, dataset=dataset, answer=answer, notes=(*cover.notes, *part.notes))
 
 
+def _analyse_parts(dataset: Dataset, plan: Plan, settings: SweepSettings, steps: Steps) -> Analysis:
+    """The methods compete on a sample of the parts, and the winners group every part."""
+    name, sequences = dataset.name, dataset.data
+    assert isinstance(sequences, Sequences)
+    links = find_links(name, sequences, settings, steps)
+    with steps.progress(f"{name}: dividing into parts"):
+        parts = steps.run(
+            divide_into_parts, sequences, links, seed=settings.seed, threads=settings.threads
+        )
+        sample = parts.sample(settings.seed)
+        scores = steps.run(score_batch, sample, threads=settings.threads)
+    swept = _sweep(replace(dataset, data=sample.sequences), scores, plan, settings, steps)
+    contest = steps.run(hold_contest, *swept, threads=settings.threads)
+    answer = group_parts(name, parts, contest, settings, steps)
+    notes = (
+        "Only sequences that share a short pattern, and their relatives, were aligned with each "
+        "other. Remote relatives may be left apart; --exact aligns every pair.",
+        f"The methods were compared on {len(sample.items):,} of the sequences.",
+        *(parts.cover.notes if parts.cover else ()),
+    )
+    return _analysis(dataset, swept, answer, plan, notes)
+
+
 def _analyse_all(
     dataset: Dataset, scores: Scores | None, plan: Plan, settings: SweepSettings, steps: Steps
 ) -> Analysis:
+    fits, dissimilarities, scores = swept = _sweep(dataset, scores, plan, settings, steps)
+    with steps.progress(f"{dataset.name}: finding groups and their support"):
+        answer = steps.run(
+            recommend,
+            fits,
+            dissimilarities,
+            scores=scores,
+            features=dataset.data if isinstance(dataset.data, Features) else None,
+            k=settings.k,
+            height=settings.height,
+            min_size=settings.min_size,
+            seed=settings.seed,
+            threads=settings.threads,
+        )
+    measured = (scores, scores.kinship if scores else None, *dissimilarities.values())
+    notes = [note for step in measured if step for note in step.notes]
+    return _analysis(dataset, swept, answer, plan, notes)
+
+
+def _sweep(
+    dataset: Dataset, scores: Scores | None, plan: Plan, settings: SweepSettings, steps: Steps
+) -> _Swept:
     data = dataset.data
     features = data if isinstance(data, Features) else None
     if scores is not None:
@@ -101,28 +156,19 @@ def _analyse_all(
             dissimilarities[metric] = _measure(data, scores, metric, settings, steps)
             advance(len(dissimilarities), len(plan.methods))
     fits = _fit(dataset.name, dissimilarities, features, plan, settings, steps)
-    with steps.progress(f"{dataset.name}: finding groups and their support"):
-        answer = steps.run(
-            recommend,
-            fits,
-            dissimilarities,
-            scores=scores,
-            features=features,
-            k=settings.k,
-            height=settings.height,
-            min_size=settings.min_size,
-            seed=settings.seed,
-            threads=settings.threads,
-        )
-    measured = (scores, scores.kinship if scores else None, *dissimilarities.values())
-    notes = [note for step in measured if step for note in step.notes]
+    return _Swept(fits, dissimilarities, scores)
+
+
+def _analysis(
+    dataset: Dataset, swept: _Swept, answer: Answer, plan: Plan, notes: Sequence[str]
+) -> Analysis:
     return Analysis(
         dataset,
-        fits,
+        swept.fits,
         answer,
-        dissimilarities[answer.method.metric],
-        agreement_matrix([fit.partition for fit in fits]),
-        notes=tuple(dict.fromkeys([*notes, *plan.notes_on_missing(fits)])),
+        swept.dissimilarities[answer.method.metric],
+        agreement_matrix([fit.partition for fit in swept.fits]),
+        notes=tuple(dict.fromkeys([*notes, *plan.notes_on_missing(swept.fits)])),
     )
 
 
@@ -134,8 +180,7 @@ def _score(name: str, sequences: Sequences, settings: SweepSettings, steps: Step
                 blastp_scores, sequences, settings.way, threads=settings.threads, progress=advance
             )
         key = f"aligned pairs of {name}"
-        tiles = _TILES_PER_SLOT * steps.remote_slots or 1
-        plan = plan_alignment(sequences, steps.recall(key), tiles)
+        plan = plan_alignment(sequences, steps.recall(key), steps.shares)
         pending = [
             steps.spread(align_tile, tile, threads=settings.threads, progress=advance)
             for tile in plan.tiles

@@ -29,7 +29,7 @@ def find_groups(data: Any, *, labels: Any = None, **options: Any) -> Groups:
     """Sweep clustering methods over the data and say what groups it holds, as `dendrolab run` does.
 
     Nothing is started, cached, logged or written. Time and memory grow with the square of the
-    number of items, up to 20,000; of larger sets, representatives are swept.
+    number of items, up to 20,000; larger sets go by their related pairs or by representatives.
 
     Parameters
     ----------

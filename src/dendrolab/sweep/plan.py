@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from statistics import median
 
+from dendrolab.align.search.links import candidate_share
 from dendrolab.cluster.registry import ALGORITHMS, DEFAULT_LINKAGES, LINKAGE_ALGORITHMS
 from dendrolab.core.condensed import pair_count
 from dendrolab.core.dataset import Data, kind_of
@@ -34,16 +35,24 @@ _SETTINGS_OF_FEATURES = ("normalise", "log", "zscore", "top_features", "cluster"
 _MOST_BASES_TO_ALIGN, _LONGEST_DNA_TO_ALIGN = 5_000_000, 50_000
 # Sequences longer than genes and amplicons hold k-mers enough, so they give way sooner.
 _GENOME_LENGTH, _MOST_GENOME_BASES_TO_ALIGN = 5_000, 200_000
+# Costs are counted in alignment cells, of which a core does some 10^11 a second.
+_CELLS_TO_SWEEP_A_PAIR, _AFFORDABLE_CELLS = 1.5e5, 1.5e13
+# A pair that is aligned on its own costs about ten in a block, and 60 bytes while it is sorted.
+_MOST_RELATED, _MOST_LINKS = 1 / 20, 2e8
 # Bytes a pair: scores and their working copies, each metric, and two trees under way.
 _SCORE_BYTES, _METRIC_BYTES, _TREE_BYTES = 18, 4, 16
 
 
 @dataclass(frozen=True)
 class Plan:
-    """The methods by metric. With `by_representatives`, only those are swept."""
+    """The methods by metric. With `by_representatives`, only those are swept.
+
+    With `by_parts`, only pairs that may be related are aligned, and each part is grouped alone.
+    """
 
     methods: dict[str, tuple[Method, ...]]
     by_representatives: bool
+    by_parts: bool = False
 
     @property
     def needs_scores(self) -> bool:
@@ -65,13 +74,45 @@ def plan_sweep(data: Data, settings: SweepSettings) -> Plan:
     is_large = len(data) > EXACT_UP_TO and not settings.exact
     metrics = settings.metric or _default_metrics(data, is_large)
     algorithms = settings.algorithm or _default_algorithms(data, settings)
-    plan = Plan(
-        {metric: _methods(metric, algorithms, settings) for metric in metrics},
-        by_representatives=is_large and _has_representatives(data, metrics, settings),
-    )
+    methods = {metric: _methods(metric, algorithms, settings) for metric in metrics}
+    if _goes_by_parts(data, metrics, algorithms, settings):
+        return Plan(methods, by_representatives=False, by_parts=True)
+    plan = Plan(methods, is_large and _has_representatives(data, metrics, settings))
     if not plan.by_representatives:
         _check_fits(len(data), plan)
     return plan
+
+
+def _goes_by_parts(
+    data: Data, metrics: tuple[str, ...], algorithms: tuple[str, ...], settings: SweepSettings
+) -> bool:
+    is_possible = (
+        kind_of(data) == "protein"
+        and _has_representatives(data, metrics, settings)
+        and any(ALGORITHMS[name].makes_tree for name in algorithms)
+        # No tree relates one part to another, so there is none to cut.
+        and settings.k is None
+        and settings.height is None
+    )
+    if settings.sparse and not is_possible:
+        raise InputError(
+            "--sparse is for proteins, with the built-in aligner, a metric of alignment scores and "
+            "an algorithm that makes trees, and without --k or --height"
+        )
+    if settings.exact or not is_possible:
+        return False
+    assert isinstance(data, Sequences)
+    return settings.sparse or _is_worth_searching(data)
+
+
+def _is_worth_searching(proteins: Sequences) -> bool:
+    """All pairs show the most remote relatives, so they are aligned while that is affordable."""
+    different = set(proteins.residues)
+    cost = sum(map(len, different)) ** 2 / 2 + _CELLS_TO_SWEEP_A_PAIR * pair_count(len(proteins))
+    if cost <= _AFFORDABLE_CELLS:
+        return False
+    share = candidate_share(proteins)
+    return share < _MOST_RELATED and share * pair_count(len(different)) < _MOST_LINKS
 
 
 def _has_representatives(data: Data, metrics: tuple[str, ...], settings: SweepSettings) -> bool:

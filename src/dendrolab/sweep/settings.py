@@ -92,7 +92,10 @@ class SweepSettings(FlowSettings):
     max_k: int = Field(
         default=registry.DEFAULT_MAX_K, ge=2, le=500, description="The curves' largest k."
     )
-    exact: bool = Field(default=False, description="Compare all pairs even past 20,000 items.")
+    exact: bool = Field(default=False, description="Compare all pairs, however many.")
+    sparse: bool = Field(
+        default=False, description="Align only proteins that may be related, however few."
+    )
 
     @field_validator("metric", "algorithm")
     @classmethod
@@ -132,6 +135,8 @@ class SweepSettings(FlowSettings):
             raise InputError("give k or height, not both")
         if self.identity and (self.k is not None or self.height is not None):
             raise InputError("give identity or a cut by k or height, not both")
+        if self.exact and self.sparse:
+            raise InputError("give exact or sparse, not both")
         if len(self.labels) not in (0, 1, len(self.inputs)):
             raise InputError("give one label file for all inputs, or one for each")
         return self
