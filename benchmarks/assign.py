@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.harness import public_data
 from dendrolab import assign, find_groups, read_fasta
+from dendrolab.core.results import LEVELS
 
 GLOBINS = Path(__file__).parent.parent / "data/globins/globins630.fa"
 STRANGERS = 500
@@ -29,15 +30,24 @@ def timed(job, *arguments):
     return job(*arguments), time.process_time() - start
 
 
-def share_right(placed, known, full):
-    """Of those with a known relative in the full run: in the cluster that most of those are in."""
-    usual = (
-        known.groupby(full[known.index])
-        .agg(lambda numbers: set(numbers.mode()))
-        .drop(0, errors="ignore")
-    )
-    wanted = full[placed.index].map(usual).dropna()
-    return float(np.mean([placed[name] in numbers for name, numbers in wanted.items()]))
+def shares_right(placed, known, full, level):
+    """Of the new ones with a known member in their cluster of the full run, the shares placed so.
+
+    First by the full run's clusters of the known ones. Then by those of their own run, which may
+    have divided a cluster: there only its largest part counts.
+    """
+    full, known = full.clusters[level], known.clusters[level]
+    usual = known.groupby(full[known.index]).agg(lambda numbers: set(numbers.mode()))
+    wanted = full[placed.index].map(usual.drop(0, errors="ignore")).dropna()
+    alike = placed.nearest[wanted.index].map(full) == full[wanted.index]
+    in_largest = [placed[level][name] in numbers for name, numbers in wanted.items()]
+    return f"{alike.mean():.1%} ({np.mean(in_largest):.1%})"
+
+
+def run_and_save(sequences, folder):
+    groups = find_groups(sequences)
+    groups.save(folder)
+    return groups
 
 
 def measure():
@@ -49,21 +59,19 @@ def measure():
         "hyddb": (hyddb, proteins(public_data("proteins/kinase_domains.faa.gz")) | globins),
         "mycoplasma": (mycoplasma, globins),
     }
-    find_groups(some(globins, 50)).assign(some(mycoplasma, 50))  # Loads the kernels.
+    with tempfile.TemporaryDirectory() as folder:  # Loads the kernels.
+        run_and_save(some(globins, 50), folder).assign(globins | some(mycoplasma, 50))
     for name, (sequences, unrelated) in sets.items():
         new = some(sequences, len(sequences) // 10)
-        full, whole_cost = timed(find_groups, sequences)
-        known = find_groups({key: row for key, row in sequences.items() if key not in new})
+        rest = {key: row for key, row in sequences.items() if key not in new}
         with tempfile.TemporaryDirectory() as folder:
-            known.save(folder)
-            placed, cost = timed(assign, new, folder)
+            full, whole_cost = timed(run_and_save, sequences, Path(folder, "full"))
+            known = run_and_save(rest, Path(folder, "rest"))
+            placed, cost = timed(assign, new, Path(folder, "rest"))
         reversed_ones = {key: row[::-1] for key, row in some(sequences, STRANGERS).items()}
         yield {
             "set": name,
-            **{
-                level: share_right(placed[level], known.clusters[level], full.clusters[level])
-                for level in ("coarse", "medium", "fine")
-            },
+            **{level: shares_right(placed, known, full, level) for level in LEVELS},
             "unrelated refused": (known.assign(some(unrelated, STRANGERS)).cluster == 0).mean(),
             "reversed refused": (known.assign(reversed_ones).cluster == 0).mean(),
             "share of a run's computing": cost / whole_cost,

@@ -21,7 +21,8 @@ _STRONG, _CLOSE = 40, 100
 # A doubtful sequence's kinship is measured as in a run: with its best matches and some others.
 _CHECKED, _BYSTANDERS, _BYSTANDER_LENGTH = 4, 11, 250
 # A repeat scores a little differently in the two directions.
-_REVERSAL_SPREAD = 1.2
+_REVERSAL_SPREAD, _MARGIN = 1.2, Chance().significant(1)
+_TAG = 40
 _BLOCK_VALUES = 2**22
 _NOBODY = Nearest(np.empty(0, dtype=np.int64), np.empty(0))
 
@@ -62,17 +63,22 @@ def find_relatives(known: Sequences, new: Sequences, threads: int | None = None)
 
 
 class _Search:
-    """The new sequences are numbered after the known ones, and their reversals after those."""
+    """The new sequences are numbered after the known ones, then their reversals, then their
+    cores, which lack the ends where a tag may be.
+    """
 
     def __init__(self, known: Sequences, new: Sequences) -> None:
         self.sequences, self._known, self._new = joined(known, new), len(known), len(new)
         self._index = WordIndex(self.sequences, len(known))
         self._scheme = local_scheme(known.alphabet)
         reversals = [row[::-1] for row in new.residues]
-        encoded = self._scheme.letters.encode([*self.sequences.residues, *reversals])
+        cores = [row[_TAG:-_TAG] or row[0] for row in new.residues]
+        encoded = self._scheme.letters.encode([*self.sequences.residues, *reversals, *cores])
         self._aligner, self._lengths = Aligner(self._scheme, encoded), encoded.lengths
         self._log_lengths = np.log2(self._lengths)
-        self._own = np.maximum(self_scores(new) - 2 * self._log_lengths[-len(new) :], 1)
+        self._own = np.maximum(
+            self_scores(new) - 2 * self._log_lengths[len(known) :][: len(new)], 1
+        )
         self._significant = Chance().significant(len(known))
         others = np.linspace(0, len(known) - 1, _BYSTANDERS).astype(np.int64)
         self._bystanders = {item: known.residues[item][:_BYSTANDER_LENGTH] for item in others}
@@ -98,24 +104,21 @@ class _Search:
         return evidence
 
     def _real(self, query: int, items: Ints, evidence: Floats) -> Nearest:
-        items, evidence = self._best(items, evidence)
-        reversal, own = query + self._new, self._own[query - self._known]
-        # What the reversal has too is due to repeats or composition.
-        if len(items) and self._align(reversal, items[:1])[0] > self._significant:
-            excused = _REVERSAL_SPREAD * self._align(reversal, items).clip(0)
-            items, evidence = self._best(items, evidence - excused)
-        if not len(items):
-            return _NOBODY
-        kept = np.ones(len(items), dtype=np.bool_)
-        if evidence[0] < min(_CLOSE, own / 2):
-            verdicts = self._kinship(query, items[:_CHECKED]) > self._significant
-            kept[:_CHECKED], kept[_CHECKED:] = verdicts, verdicts[-1]
-        return Nearest(items[kept], 1 - evidence[kept] / own)
-
-    def _best(self, items: Ints, evidence: Floats) -> tuple[Ints, Floats]:
         order = np.lexsort((items, -evidence))[:_SHORTLIST]
-        order = order[evidence[order] > self._significant]
-        return items[order], evidence[order]
+        items, evidence, own = items[order], evidence[order], self._own[query - self._known]
+        if evidence[0] <= self._significant:
+            return _NOBODY
+        # What the reversal has too is due to repeats or composition.
+        reversal, core = query + self._new, query + 2 * self._new
+        is_close = evidence[0] > min(_CLOSE, own / 2)
+        excused = self._align(reversal, items[:1] if is_close else items).max()
+        kept = evidence > max(self._significant, _REVERSAL_SPREAD * excused + _MARGIN)
+        items, evidence = items[kept], evidence[kept]
+        if len(items) and not is_close and self._align(core, items[:1])[0] < _STRONG:
+            verdicts = self._kinship(query, items[:_CHECKED]) > self._significant
+            kept = np.append(verdicts, [verdicts[-1]] * (len(items) - len(verdicts))) > 0
+            items, evidence = items[kept], evidence[kept]
+        return Nearest(items, 1 - evidence / own)
 
     def _kinship(self, query: int, items: Ints) -> Floats:
         few = self.sequences.take([query, *items])
