@@ -130,24 +130,38 @@ def _trace(
     `facing` receives the code that is paired with each of `other`'s.
     """
     ways = np.empty((len(one), min(high - low + 1, len(other))), dtype=np.uint8)
-    above, down = np.zeros(len(other) + 1, np.int64), np.zeros(len(other) + 1, np.int64)
+    # Unsigned positions spare numba's check for negative ones, which would prevent vectors.
+    state, next_to = np.zeros((5, len(other) + 1), np.int32), np.uint64(1)
+    above, down, pair, here, across = state[0], state[1], state[2], state[3], state[4]
     best = last_row = last_column = 0
     for row in range(max(0, -high), min(len(one), len(other) - low)):
-        start, end = max(0, row + low), min(len(other), row + high + 1)
-        scores, way, letters = matrix[one[row]], ways[row], other[start:end]
-        tops, downs = above[start + 1 : end + 1], down[start + 1 : end + 1]
-        corner, left, across = above[start], 0, 0
-        for at in range(end - start):
-            paired, corner = corner + scores[letters[at]], tops[at]
-            opened = _DOWN_OPEN * (downs[at] - further > corner - first)
-            opened += _ACROSS_OPEN * (across - further > left - first)
-            downs[at] = falling = max(downs[at] - further, corner - first)
-            across = max(across - further, left - first)
-            tops[at] = left = max(max(paired, falling, 0), across)
-            gapped = (left != paired) * (1 + (left != falling))
-            way[at] = opened + (left > 0) * (_PAIR + gapped)
-            if left > best:
-                best, last_row, last_column = left, row + 1, start + at + 1
+        start, end = np.uint64(max(0, row + low)), np.uint64(min(len(other), row + high + 1))
+        scores, way = matrix[one[row]], ways[row]
+        for at in range(start, end):
+            pair[at] = scores[other[at]]
+        for at in range(start, end):
+            longer, opened = np.int32(down[at] - further), np.int32(above[at + next_to] - first)
+            way[at - start] = _DOWN_OPEN * (longer > opened)
+            pair[at] += above[at]
+            down[at] = max(longer, opened)
+            here[at] = max(pair[at], down[at], np.int32(0))
+        # Only gaps along the row need a step at a time.
+        gap = -further
+        for at in range(start, end):
+            across[at] = gap
+            gap = max(gap - further, here[at] - first)
+        highest = np.int32(0)
+        for at in range(start, end):
+            above[at + next_to] = score = max(here[at], across[at])
+            gapped = (score != pair[at]) * (1 + (score != down[at]))
+            way[at - start] += (score > 0) * (_PAIR + gapped)
+            highest = max(highest, score)
+        for at in range(start + next_to, end):
+            way[at - start] += _ACROSS_OPEN * (across[at] > np.int32(above[at] - first))
+        if highest > best:
+            best, last_row, last_column = highest, row + 1, max(0, row + low) + 1
+            while above[last_column] < highest:
+                last_column += 1
 
     row, column, matches, columns, gap = last_row, last_column, 0, 0, 0
     while row and column and low <= column - row <= high:

@@ -16,11 +16,14 @@ def typical_likeness(
 
     A group of one has NaN.
     """
+    first_with: dict[str, int] = {}
+    original = [first_with.setdefault(row, item) for item, row in enumerate(sequences.residues)]
     samples = []
     for representative, members in groups:
-        others = [item for item in members if item != representative]
-        samples.append([(representative, others[i]) for i in spread(len(others), MEMBERS_ALIGNED)])
-    # Nested levels share many groups.
+        others = [original[item] for item in members if item != representative]
+        chosen = spread(len(others), MEMBERS_ALIGNED)
+        samples.append([(original[representative], others[i]) for i in chosen])
+    # Nested levels share many groups, and genomes many sequences.
     pairs = list(dict.fromkeys(pair for sample in samples for pair in sample))
     overlaps = PairAligner(sequences).overlaps(pairs, threads)
     measures = 100 * np.column_stack([overlaps.identity, overlaps.coverage])
