@@ -28,8 +28,7 @@ def kmer_distance(sequences: Sequences, comparison: Comparison) -> Measured:
     if sequences.alphabet != "dna":
         raise InputError("the kmer metric is for DNA and RNA, and these are proteins")
     lengths = np.array([max(len(residues), 1) for residues in sequences.residues])
-    # By default, a given k-mer turns up by chance in at most 1% of the longest sequences.
-    k = ceil(log(200 * lengths.max(), 4)) if comparison.kmer is None else comparison.kmer
+    k = usual_kmer(int(lengths.max())) if comparison.kmer is None else comparison.kmer
     if not 1 <= k <= LONGEST_KMER:
         raise InputError(f"the k-mer length must be from 1 to {LONGEST_KMER}, not {k}")
     # A short word has few forms, all of which can be kept.
@@ -54,6 +53,11 @@ def kmer_distance(sequences: Sequences, comparison: Comparison) -> Measured:
     likeness = comparison.by_rows(len(sequences), rows)
     fill_through_hosts(likeness, np.array([len(kept) for kept in sketches]) / rates)
     return np.subtract(1, likeness, out=likeness), tuple(notes)
+
+
+def usual_kmer(longest: int) -> int:
+    """A given k-mer then turns up by chance in at most 1% of the longest sequences."""
+    return ceil(log(200 * longest, 4))
 
 
 def _sorted_distinct(hashes: Floats) -> Floats:

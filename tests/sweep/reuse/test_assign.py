@@ -74,12 +74,14 @@ def test_known_items_stay_and_new_ones_do_not_affect_each_other(proteins):
         assert_frame_equal(proteins.assign({name: NEW[name]}), again.loc[[name]])
 
 
-def test_dna_is_placed_from_either_strand():
+@pytest.mark.parametrize("options", [{}, {"metric": "kmer", "k": 2}])
+def test_dna_is_placed_from_either_strand(options):
     to_dna = str.maketrans("ACDEFGHIKLMNPQRSTVWY", "ACGT" * 5)
     genes = {name: row.translate(to_dna) for name, row in families([6, 5], length=400).items()}
     new = reverse_complement(genes.pop("f1_4"))
-    groups = find_groups(genes, **ONE_TREE)
-    assert groups.assign([new]).coarse[1] == groups.clusters.coarse["f1_0"] != 0
+    groups = find_groups(genes, **ONE_TREE, **options)
+    stranger = random_proteins(1, 400)["r1_0"].translate(to_dna)
+    assert groups.assign([new, stranger]).cluster.tolist() == [groups.clusters.cluster["f1_0"], 0]
 
 
 def test_a_headline_by_identity_takes_only_those_that_reach_it():

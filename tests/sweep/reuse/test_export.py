@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import networkx
 import numpy as np
@@ -11,6 +12,8 @@ from workspaces import AMINO_ACIDS, families, write_fasta
 
 from dendrolab import Sequences, export, find_groups
 from dendrolab.errors import InputError
+from dendrolab.sweep.reuse.network import network_text
+from dendrolab.sweep.reuse.reference import read_reference
 from support import dendrolab, program
 
 ONE_TREE = {"algorithm": "hclust", "linkage": "average"}
@@ -94,6 +97,13 @@ def test_the_network_joins_relatives_and_carries_their_attributes(result):
     assert (node["gene"], node["species"], node["length"]) == ("G1", "Mus musculus", 120)
     same = np.mean([a == b for a, b in zip(PROTEINS["f1_0"], PROTEINS["f1_1"], strict=True)])
     assert graph.edges["f1_0", "f1_1"]["identity"] == pytest.approx(100 * same, abs=3)
+
+
+def test_sequences_that_the_run_did_not_measure_are_joined_too(result):
+    whole = read_reference(result)
+    some = {name: getattr(whole, name)[:2] for name in ("measured", "neighbours", "distances")}
+    text = network_text(replace(whole, **some), "coarse", np.arange(len(PROTEINS)), 1)
+    assert networkx.number_connected_components(networkx.parse_graphml(text)) == 4
 
 
 def test_exports_keep_each_other_and_an_edit(result, tmp_path):

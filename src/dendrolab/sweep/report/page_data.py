@@ -100,8 +100,10 @@ def _sequences(sequences: Sequences | None) -> dict[str, object]:
 
 
 def _nearest(distances: Dissimilarity, rows: Ints, unrelated: Mask) -> list[list[float] | None]:
-    """For each row that was measured, its neighbours and their distances in turn."""
-    nearest: list[list[float] | None] = [None] * len(unrelated)
+    """Each row's neighbours and their distances in turn; None where the tree must tell."""
+    nearest: list[list[float] | None] = [[] if alone else None for alone in unrelated]
+    if len(distances) < len(unrelated):
+        return nearest
     found, away = nearest_neighbours(distances, _NEIGHBOURS)
     is_unrelated = unrelated.tolist()
     for row, others, values in zip(rows.tolist(), rows[found].tolist(), away.tolist(), strict=True):

@@ -1,18 +1,23 @@
 """New sequences or samples, placed in the groups of a result. The result does not change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.partition import UNASSIGNED
 from dendrolab.core.results import LEVELS
 from dendrolab.core.sequences import Sequences
+from dendrolab.distance.features import feature_dissimilarity
+from dendrolab.distance.kmers import usual_kmer
 from dendrolab.distance.preparation import prepare_features
+from dendrolab.distance.sequences import sequence_dissimilarity
 from dendrolab.grouping.by_identity import NO_LEADER, Leaders
-from dendrolab.grouping.nearest_rows import nearest_rows, reaches
-from dendrolab.grouping.placement import Nearest, confidence, place
+from dendrolab.grouping.nearest_known import nearest_by, reaches
+from dendrolab.grouping.placement import confidence, place
 from dendrolab.grouping.relatives import find_relatives, joined
 from dendrolab.io.tables import tsv_rows
 from dendrolab.report.words import counted
@@ -63,13 +68,19 @@ def assign_to(reference: Reference, new: Sequences | Features, threads: int | No
     facts, known = reference.facts, reference.sequences
     levels = [reference.clusters(name) for name in LEVELS]
     headline = reference.clusters(facts.headline)
-    if isinstance(new, Sequences):
-        assert known is not None
+    if (
+        known
+        and isinstance(new, Sequences)
+        and (facts.was_aligned or facts.method.metric != "kmer")
+    ):
         found = find_relatives(known, new, threads)
         members, belongs = [1] * len(new), [True] * len(new)
     else:
-        found, belongs = _near_rows(reference, new, threads)
-        # A known row that is given again stays where it is.
+        rows_of_new = len(facts.ids) + np.arange(len(new))
+        found = nearest_by(_measure(reference, new, threads), reference.measured, rows_of_new)
+        reach = reaches(reference.distances, headline[reference.measured])
+        belongs = [one.distances[0] <= reach.get(headline[one.items[0]], 0) for one in found]
+        # A known item that is given again stays where it is.
         members = [
             1 if one.distances[0] <= _SAME_ROW * one.distances[-1] else _MEMBERS_OF_TABLE
             for one in found
@@ -90,21 +101,25 @@ def assign_to(reference: Reference, new: Sequences | Features, threads: int | No
     return Assigned(facts.name, rows, list(new.notes))
 
 
-def _near_rows(
-    reference: Reference, new: Features, threads: int | None
-) -> tuple[list[Nearest], list[bool]]:
-    """Each row's nearest known ones, and whether it lies near enough to belong with them."""
-    facts, known = reference.facts, len(reference.facts.ids)
+def _measure(
+    reference: Reference, new: Sequences | Features, threads: int | None
+) -> Callable[[list[int]], Dissimilarity]:
+    """The run's dissimilarity among some items, of which the new follow the known."""
+    facts, known = reference.facts, reference.sequences
+    metric, basis = facts.method.metric, slice(len(facts.ids))
+    if isinstance(new, Sequences):
+        assert known is not None
+        genomes = joined(known, new)
+        kmer = facts.settings.get("kmer") or usual_kmer(max(map(len, known.residues)))
+        return lambda some: sequence_dissimilarity(
+            genomes.take(some), metric, kmer=kmer, threads=threads
+        )
     # A new item may have the name of a known one.
-    ids = (*(f"\0{item}" for item in range(known)), *new.ids)
+    ids = (*(f"\0{name}" for name in facts.ids), *new.ids)
     table = Features(ids, new.columns, np.vstack([reference.values, new.values]))
     steps = {name: facts.settings[name] for name in _PREPARATION if name in facts.settings}
-    table = prepare_features(table, **steps, basis=slice(known))
-    rows = np.arange(known, len(table))
-    found = nearest_rows(table, reference.measured, rows, facts.method.metric, threads)
-    clusters = reference.clusters(facts.headline)
-    reach = reaches(reference.distances, clusters[reference.measured])
-    return found, [one.distances[0] <= reach.get(clusters[one.items[0]], 0) for one in found]
+    table = prepare_features(table, **steps, basis=basis)
+    return lambda some: feature_dissimilarity(table.take(some), metric, threads=threads)
 
 
 def _by_identity(facts: Facts, known: Sequences, new: Sequences) -> list[int]:

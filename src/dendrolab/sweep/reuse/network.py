@@ -1,18 +1,19 @@
 """A result as a network of nearest neighbours, in GraphML, which Cytoscape imports."""
 
-from collections.abc import Mapping, Sequence
-from math import isnan
+from collections.abc import Iterator, Mapping, Sequence
+from math import isnan, nan
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
 from dendrolab.align.identity import PairAligner
+from dendrolab.align.words import WordIndex
 from dendrolab.core.arrays import Ints
 from dendrolab.core.partition import UNASSIGNED
 from dendrolab.core.results import LEVELS
 from dendrolab.report.svg import xml_safe
 from dendrolab.sweep.report.vocabulary import gene_in, plain_description, species_in
-from dendrolab.sweep.reuse.reference import Reference
+from dendrolab.sweep.reuse.reference import NEIGHBOURS, Reference
 
 Attributes = Mapping[str, Sequence[object]]
 _TYPES = {int: "int", float: "double", str: "string"}
@@ -68,7 +69,22 @@ def _edges(reference: Reference, items: Ints) -> dict[tuple[int, int], float]:
         families = reference.clusters(LEVELS[0])
         kept &= (families[ones] == families[others]) & (families[ones] != UNASSIGNED)
     pairs = np.sort(np.column_stack([ones[kept], others[kept]]), axis=1).tolist()
-    return dict(sorted(zip(map(tuple, pairs), reference.distances[kept].tolist(), strict=True)))
+    edges = dict(zip(map(tuple, pairs), reference.distances[kept].tolist(), strict=True))
+    return dict(sorted((dict.fromkeys(_likely_pairs(reference, items), nan) | edges).items()))
+
+
+def _likely_pairs(reference: Reference, items: Ints) -> Iterator[tuple[int, int]]:
+    """A sequence that the run did not measure joins those of its family with most of its words."""
+    families, sequences = reference.clusters(LEVELS[0]), reference.sequences
+    unmeasured = np.setdiff1d(items[families[items] != UNASSIGNED], reference.measured)
+    if sequences is None or not len(unmeasured):
+        return
+    index = WordIndex(sequences, len(sequences))
+    for item in unmeasured.tolist():
+        others = items[(families[items] == families[item]) & (items != item)]
+        merit = index.merit(index.shared(item)[others], others)
+        for other in others[np.argsort(-merit, kind="stable")[:NEIGHBOURS]].tolist():
+            yield min(item, other), max(item, other)
 
 
 def _add(

@@ -16,6 +16,7 @@ from dendrolab.core.features import Features
 from dendrolab.core.record import Files
 from dendrolab.core.results import Analysis, Method
 from dendrolab.core.sequences import Sequences
+from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.errors import InputError
 from dendrolab.validate.nearest import nearest_neighbours
 
@@ -42,6 +43,7 @@ class Facts(BaseModel):
     levels: dict[str, Level]
     labels: Labels
     sources: dict[str, str]
+    was_aligned: bool
     residues: list[str] = []
     descriptions: list[str] = []
     columns: list[str] = []
@@ -70,10 +72,6 @@ class Reference:
         return Sequences(
             tuple(facts.ids), tuple(facts.residues), facts.kind, tuple(facts.descriptions)
         )
-
-    @property
-    def features(self) -> Features:
-        return Features(tuple(self.facts.ids), tuple(self.facts.columns), self.values)
 
     def clusters(self, level: str) -> Ints:
         return np.array(self.facts.levels[level].clusters)
@@ -105,6 +103,7 @@ def reference_of(analysis: Analysis, names: Mapping[str, dict[int, str]]) -> Ref
         levels=levels,
         labels=dataset.labels,
         sources=dataset.sources,
+        was_aligned=any(fit.method.metric in SCORE_METRICS for fit in analysis.fits),
     )
     item_of = {name: item for item, name in enumerate(data.ids)}
     measured = np.array([item_of[name] for name in analysis.dissimilarity.ids])

@@ -90,7 +90,7 @@ function openGroup(level, code, most = FIRST_MEMBERS) {
   );
 }
 
-// For an item whose distances were not measured: those that it joins first, as `data.nearest` has.
+// Where not all distances were measured: the items that one joins first, as `data.nearest` has.
 function neighboursInTree(item) {
   const found = [];
   for (let node = item; node < root && found.length < 2 * TREE_NEIGHBOURS; node = parentOf[node]) {

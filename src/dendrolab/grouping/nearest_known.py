@@ -1,11 +1,12 @@
-"""The known rows of a table that lie nearest to each new one."""
+"""The known items that lie nearest to each new one, by any dissimilarity."""
+
+from collections.abc import Callable
 
 import numpy as np
 from scipy.spatial.distance import squareform
 
 from dendrolab.core.arrays import Floats, Ints
-from dendrolab.core.features import Features
-from dendrolab.distance.features import feature_dissimilarity
+from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.grouping.placement import Nearest
 
 _BLOCK, _KEPT = 512, 200
@@ -13,14 +14,14 @@ _BLOCK, _KEPT = 512, 200
 _FENCE, _ROOM = 1.5, 0.5
 
 
-def nearest_rows(
-    table: Features, known: Ints, new: Ints, metric: str, threads: int | None = None
+def nearest_by(
+    measure: Callable[[list[int]], Dissimilarity], known: Ints, new: Ints
 ) -> list[Nearest]:
-    """`known` and `new` are rows of the prepared `table`."""
+    """`measure` gives the distances among some items, numbered as in `known` and `new`."""
 
     def between(rows: Ints, columns: Ints) -> Floats:
-        d = feature_dissimilarity(table.take([*rows, *columns]), metric, threads=threads)
-        return np.asarray(squareform(d.values)[: len(rows), len(rows) :])
+        square = squareform(measure([*rows, *columns]).values)
+        return np.asarray(square[: len(rows), len(rows) :])
 
     found = []
     for rows in _blocks(new):
