@@ -25,6 +25,7 @@ REFERENCES = {
     "RDP": (["rdp16_16s.sintax.fasta.gz"], [V4]),
 }
 FEWEST_CALLS = 100
+FEWEST_REMOVED = 50
 
 
 def references():
@@ -69,13 +70,22 @@ def expected_within(calls, chances):
 
 def without_each_broad_taxon(name, reference):
     for rank in (rank for rank in reference.ranks if rank in BROAD_RANKS):
-        if splits := removal_folds(reference, rank, folds=len(reference), seed=0):
-            measured = tested(reference, splits).by_rank()[rank]
+        named = {}
+        for records in removal_folds(reference, rank, folds=len(reference), seed=0):
+            if len(records) >= FEWEST_REMOVED:
+                taxon = reference.lineages[records[0]][reference.ranks.index(rank)]
+                measured = tested(reference, [records]).by_rank()[rank]
+                named[taxon] = measured["overclassification_rate"], len(records)
+        if named:
+            rates, sizes = zip(*named.values(), strict=True)
+            worst = max(named, key=named.get)
             yield {
                 "Reference": name,
-                "Removed in turn": f"{rank} ({len(splits)})",
-                "Queries": measured["novel"],
-                "Named (%)": 100 * measured["overclassification_rate"],
+                "Removed in turn": f"{rank} ({len(named)})",
+                "Queries": sum(sizes),
+                "Named (%)": 100 * np.average(rates, weights=sizes),
+                "Over 2%": sum(rate > 0.02 for rate in rates),
+                "Worst": f"{worst}, {named[worst][0]:.1%} of {named[worst][1]:,}",
             }
 
 

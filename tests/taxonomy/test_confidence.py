@@ -72,6 +72,16 @@ def test_a_conserved_core_alone_gives_no_name(phyla):
     assert [one.names for one in found] == list(fungi.lineages[::4])
 
 
+def test_a_misfiled_genus_does_not_draw_its_relatives_into_its_phylum():
+    random = np.random.default_rng(5)
+    fungi = spacers_and_core("Fungi", "ABC", random)
+    misfiled = [("Fungi", "B", "A0")] * 4
+    classifier = classifier_of(
+        with_records(fungi.take(range(32, 96)), misfiled, fungi.residues[:4])
+    )
+    assert not classifier.classify(fungi.residues[4:32]).confidence.any()
+
+
 def test_a_new_genus_keeps_its_phylum():
     fungi = spacers_and_core("Fungi", "ABC", np.random.default_rng(2))
     found = assign_names(fungi.residues[:4], classifier_of(fungi.take(range(4, len(fungi)))))

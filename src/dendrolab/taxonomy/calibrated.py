@@ -11,7 +11,7 @@ from dendrolab.taxonomy.calls import Calls
 from dendrolab.taxonomy.index import Packed, pack
 from dendrolab.taxonomy.indexed import Indexed
 from dendrolab.taxonomy.kinship import guarded_ranks, least_kinship
-from dendrolab.taxonomy.probes import Probe, draw_outsiders, draw_probes
+from dendrolab.taxonomy.probes import PROBES_PER_RECORD, Probe, draw_outsiders, draw_probes
 from dendrolab.taxonomy.proposals import Proposals, propose
 from dendrolab.taxonomy.regression import Regression, fit_regression
 
@@ -54,6 +54,8 @@ def calibrate(indexed: Indexed, *, seed: int, threads: int | None = None) -> Cal
     right = indexed.taxa[proposals.records] == indexed.taxa[[probe.source for probe in probes]]
     called = (proposals.strands != 0)[:, None] & indexed.named[proposals.records]
     weights = np.array([[probe.weight] for probe in probes]) * called
+    # A record that is asked about several times is still one example.
+    weights *= np.clip(len(indexed.reference) / len(probes), 1 / PROBES_PER_RECORD, 1)
     # Threads would only spin on so small a problem, and change its rounding.
     with threadpool_limits(1):
         by_rank = proposals.features.transpose(1, 0, 2), right.T, weights.T
@@ -94,12 +96,15 @@ def _related(
     proposals: Proposals, least: dict[int, float], chances: Floats, indexed: Indexed
 ) -> Mask:
     """The ranks at which each query shows more than a conserved region in common with its taxon."""
+    ranks = indexed.reference.ranks
+    in_a_genus = np.zeros(len(chances), dtype=bool)
+    if "genus" in ranks and ranks.index("genus") not in least:
+        in_a_genus = chances[:, ranks.index("genus")] > _SURE_GENUS
     related = np.ones(chances.shape, dtype=bool)
-    for rank, kinship in least.items():
-        # Above the first guarded rank there is one taxon, and no other sign of being outside it.
-        related[:, 0 if rank == min(least) else rank] &= proposals.kinship[:, rank] > kinship
-    # A genus of few records cannot give many witnesses, but is evidence enough where it is clear.
-    if "genus" in (ranks := indexed.reference.ranks) and ranks.index("genus") not in least:
-        related[chances[:, ranks.index("genus")] > _SURE_GENUS] = True
     related[proposals.strands == 0] = False
+    for rank, kinship in least.items():
+        # A clear genus needs less from the other records. It needs some, as it may be misfiled.
+        needed = np.where(in_a_genus, 0, kinship)
+        # Above the first guarded rank there is one taxon, and no other sign of being outside it.
+        related[:, 0 if rank == min(least) else rank] &= proposals.kinship[:, rank] > needed
     return np.logical_and.accumulate(related, axis=1)

@@ -56,7 +56,7 @@ def _from_conservation(usual_share: float) -> float:
 
     It rises steeply at first, as the edge of a conserved region is shared by few records.
     """
-    return max(min(5 * usual_share - 0.035, 0.1 + usual_share / 3), 0)
+    return max(min(7 * (usual_share - 0.004), 0.125 + usual_share / 5), 0)
 
 
 def guarded_ranks(indexed: Indexed) -> list[int]:

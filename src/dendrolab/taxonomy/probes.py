@@ -13,7 +13,7 @@ OUTSIDERS = 400
 # Most probes leave out their own record. A few keep it, as some queries are in the reference.
 # A few leave out a whole taxon: they show what a remote query looks like, and weigh little so
 # as not to make such queries seem common.
-_KEPT_SHARE, _KEPT_WEIGHT = 0.03, 0.5
+_KEPT_SHARE, _KEPT_WEIGHT = 0.03, 0.25
 _REMOTE_SHARE, _REMOTE_WEIGHT = 0.05, 0.1
 _READ_SHARE, _FRAGMENT_SHARE, _SHORTEST_FRAGMENT = 0.2, 0.2, 100
 

@@ -7,7 +7,7 @@ import numpy as np
 from dendrolab.core.arrays import Floats, Mask
 
 _PENALTY = 5.0
-_PRODUCT_SCALE = 0.25  # Holds products of features back more than the features themselves.
+_PRODUCT_SCALE = 0.15  # Holds products of features back more than the features themselves.
 _MOST_STEPS, _CONVERGED = 30, 0.01
 _NEGLIGIBLE_CURVATURE = 3e-4
 
