@@ -71,4 +71,5 @@ def measure():
             yield from against_vsearch(folder, label, kind, cases)
             yield from against_megablast(folder, label, kind, count)
         count = write_split("rdp16_16s", folder)
-        yield from against_vsearch(folder, f"{count:,} RDP 16S sequences", "sequences", usual)
+        label = f"{count:,} RDP 16S sequences"
+        yield from against_vsearch(folder, label, "sequences", usual + first)

@@ -110,8 +110,8 @@ def test_calibrated_meets_its_targets_on_warcup(calibrated):
     counts = count_verdicts(calls, indexed.reference, truth, [calibrated.cutoffs])[0]
     genus, species = map(measures, counts[-2:])
     sintax = Classifier(indexed, Options(method="sintax")).classify(truth.residues)
-    assert species["accuracy"] >= 0.82
-    assert species["overclassification_rate"] <= 0.21
+    assert species["accuracy"] >= 0.83
+    assert species["overclassification_rate"] <= 0.18
     assert 100 * genus["accuracy"] >= accuracy(sintax, indexed, truth, 0.6)[-2] >= 95.7
 
 
@@ -126,6 +126,16 @@ def test_confidence_is_the_chance_of_being_right(reads, calibrated):
     for number in range(4):
         chosen = bins == number
         assert right[chosen].mean() == pytest.approx(confidence[chosen].mean(), abs=0.08)
+
+
+def test_the_its2_amplicons_of_a_removed_phylum_get_no_other():
+    whole = split("warcup")[0].reference
+    amplicons = tuple(record.partition("TCATCGAATCTTTG")[2] for record in whole.residues)
+    reference = replace(whole, residues=amplicons).take(np.flatnonzero(list(map(len, amplicons))))
+    removed = np.flatnonzero([lineage[1] == "Ascomycota" for lineage in reference.lineages])
+    truth = reference.take(removed[::5])
+    trials = run_trials(training_part(reference, removed), truth, {"": truth.residues}, Options())
+    assert trials[""].by_rank()["phylum"]["overclassification_rate"] <= 0.02
 
 
 def test_16s_genes_get_no_fungal_name(calibrated):
