@@ -3,7 +3,7 @@
 from dendrolab.align import blastp, tiles
 from dendrolab.align.search import links, seeds
 from dendrolab.distance import features, kinship, preparation, scores, sequences
-from dendrolab.grouping import by_identity, by_parts, extension, parts, representatives
+from dendrolab.grouping import by_guide, by_identity, by_parts, extension, parts, representatives
 from dendrolab.grouping import recommend as recommendation
 from dendrolab.sweep import analysis, sources
 from dendrolab.sweep.report import files
@@ -33,6 +33,7 @@ hold_contest = plain_task(by_parts.hold_contest)
 group_batches = plain_task(by_parts.group_batches)
 join_batches = plain_task(by_parts.join_batches)
 choose_rows = cached_task(representatives.choose_rows)
+guided_answer = cached_task(by_guide.guided_answer)
 extend_answer = cached_task(extension.extend_answer)
 leaders_at = cached_task(by_identity.leaders_at)
 analysis_files = cached_task(files.analysis_files)

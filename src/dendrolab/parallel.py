@@ -9,8 +9,10 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache, partial
 from pathlib import Path
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 Item = TypeVar("Item")
@@ -20,6 +22,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Progress = Callable[[int, int], None]
 """Called with the amount of work done so far and the total."""
 
+# The thread count is global: the lock keeps one call from undoing it during another.
+_BLAS = Lock()
 _IMPORT = re.compile(r"^from (dendrolab[\w.]*) import (\([^)]*|.*)", re.MULTILINE)
 
 
@@ -58,6 +62,20 @@ def thread_count(threads: int | None = None) -> int:
     if threads:
         return threads
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Where axes tie, which ones LAPACK finds depends on its thread count, so it gets one."""
+    with _BLAS, _thread_pools().limit(limits=1, user_api="blas"):
+        yield
+
+
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def parallel_map(

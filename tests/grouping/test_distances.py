@@ -109,7 +109,7 @@ def test_heights_that_differ_by_rounding_count_as_tied(answer_for):
 def test_skewed_clouds_seldom_show_groups():
     random = np.random.default_rng(2)
     clouds = [random.lognormal(size=shape) for shape in [(60, 3), (200, 10), (40, 300)] * 10]
-    assert sum(shows_groups(cloud, np.arange(len(cloud)), seed=0) for cloud in clouds) <= 5
+    assert sum(shows_groups(cloud, seed=0) for cloud in clouds) <= 5
 
 
 def test_a_far_outlier_neither_makes_nor_hides_groups(answer_for):

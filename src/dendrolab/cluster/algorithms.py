@@ -79,6 +79,18 @@ def by_kmedoids(problem: Problem, _: str) -> Ints:
     return np.array([kmedoids(problem.d, k, **options) for k in problem.ks])
 
 
+def by_spectral(problem: Problem, _: str) -> Ints:
+    from dendrolab.cluster.spectral import spectral
+
+    return spectral(
+        problem.d,
+        problem.ks,
+        seed=problem.seed,
+        restarts=problem.restarts,
+        max_iterations=problem.max_iterations,
+    )
+
+
 def solve(problem: Problem, algorithm: str, linkage: str) -> tuple[Tree | None, Ints]:
     """The tree, if the algorithm makes one, and a row of clusters for each of `problem.ks`."""
     if algorithm not in ALGORITHMS:

@@ -51,6 +51,14 @@ ALGORITHMS = {
         makes_tree=False,
         is_default=False,
     ),
+    "spectral": Algorithm(
+        "cluster.algorithms:by_spectral",
+        "cuts the graph of nearest neighbours",
+        ("max_iterations",),
+        wording="spectral clustering",
+        makes_tree=False,
+        is_default=False,
+    ),
 }
 LINKAGE_ALGORITHMS = tuple(name for name, entry in ALGORITHMS.items() if "linkage" in entry.options)
 

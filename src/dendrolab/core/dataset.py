@@ -27,7 +27,8 @@ def kind_of(data: Data) -> Kind:
 class Dataset:
     """`digest` is the SHA-256 of the file `source`, or of a pool's list of such digests.
 
-    In a pool, `sources` names the file that each item came from.
+    In a pool, `sources` names the file that each item came from. `guide` holds the labels
+    that are to steer the cut, unlike `labels`.
     """
 
     name: str
@@ -36,3 +37,4 @@ class Dataset:
     digest: str = ""
     labels: Labels = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
+    guide: dict[str, str] = field(default_factory=dict)

@@ -1,7 +1,7 @@
 """What a sweep finds: a fit per method, and one answer."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.dataset import Dataset
@@ -11,7 +11,18 @@ from dendrolab.core.partition import Partition
 from dendrolab.core.tree import Tree
 
 LEVELS = ("coarse", "medium", "fine")
-NO_LINKAGE = "none"
+NO_LINKAGE = AS_GIVEN = "none"
+
+
+class Space(NamedTuple):
+    """A way to measure distances: how a table is prepared, and the metric."""
+
+    preparation: str
+    metric: str
+
+    @property
+    def name(self) -> str:
+        return self.metric if self.preparation == AS_GIVEN else "_".join(self)
 
 
 @dataclass(frozen=True)
@@ -19,10 +30,15 @@ class Method:
     metric: str
     algorithm: str
     linkage: str = NO_LINKAGE
+    preparation: str = AS_GIVEN
+
+    @property
+    def space(self) -> str:
+        return Space(self.preparation, self.metric).name
 
     @property
     def name(self) -> str:
-        parts = (self.metric, self.algorithm, self.linkage)
+        parts = (self.space, self.algorithm, self.linkage)
         return "_".join(part for part in parts if part != NO_LINKAGE)
 
     @property
@@ -52,7 +68,8 @@ class Fit:
     """One method's result. k-means and k-medoids have no tree, coefficient or cophenetic (NaN).
 
     `partition` is the cut that was asked for, or else the silhouette's. `silhouettes` has a value
-    per item and `diameters` one per cluster of that partition.
+    per item and `diameters` one per cluster of that partition. Without a tree, `flat` holds the
+    clusters for each k.
     """
 
     method: Method
@@ -64,6 +81,7 @@ class Fit:
     silhouettes: Floats
     diameters: Floats
     cut_is_tied: bool = False
+    flat: dict[int, Ints] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,12 +95,23 @@ class Grouping:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Vote:
+    """How far the jurors agree at each of `ks`, and each one's clusters at the `k` that won."""
+
+    ks: Ints
+    agreement: Floats
+    k: int
+    ballots: dict[Method, Ints]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Answer:
     """The recommendation: nested `levels` and the `headline`, drawn on `tree`.
 
     `headline_level` is one of `LEVELS`, or "requested" for a cut that the user chose.
     `node_support` has a value per merge of `tree`, NaN where none was measured. `unrelated` marks
     the sequences with no significant relative. `method` has the highest of `selection_scores`.
+    `cuts` holds a grouping for each k, if several were requested.
     """
 
     method: Method
@@ -95,11 +124,13 @@ class Answer:
     node_support: Floats
     unrelated: Mask
     selection_scores: dict[Method, float] = field(default_factory=dict)
+    vote: Vote | None = None
+    cuts: dict[str, Grouping] = field(default_factory=dict)
 
     @property
     def groupings(self) -> dict[str, Grouping]:
-        """The three levels, and the requested cut if there is one."""
-        return {**self.levels, self.headline_level: self.headline}
+        """The three levels, and any requested cuts."""
+        return {**self.levels, **self.cuts, self.headline_level: self.headline}
 
 
 @dataclass(frozen=True, eq=False, repr=False)

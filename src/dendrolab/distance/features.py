@@ -1,15 +1,17 @@
 """Dissimilarities between the rows of a feature table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dendrolab.core.arrays import Floats
+from dendrolab.core.condensed import rows_of
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import name_chosen
 from dendrolab.distance.pairwise import DIFFERENCES, MISMATCHES, SQUARES, pair_sums
+from dendrolab.distance.preparation import logs
 from dendrolab.distance.registry import FEATURE_METRICS
 from dendrolab.errors import unknown_choice
 
@@ -21,12 +23,20 @@ DOUBLE_PRECISION_ITEMS = 10_000
 class FeatureMetric:
     """`finish` turns the sum of `term` and the number of features into a distance.
 
-    A metric with a `profile` compares the directions of the rows' profiles, not the rows.
+    A metric with a `profile` compares the directions of the rows' profiles, not the rows. One with
+    `amounts` compares those, and one with a `share` divides by that of the sum and the rows' total.
     """
 
     term: int
     finish: Callable[[Floats, int], Floats]
     profile: Callable[[Floats], Floats] | None = None
+    amounts: Callable[[Features], Floats] | None = None
+    share: Callable[[Floats, Floats], Floats] | None = None
+
+
+def _not_negative(features: Features) -> Floats:
+    features.refuse(features.values < 0, "is negative, and this metric compares amounts")
+    return features.values
 
 
 def _centred(values: Floats) -> Floats:
@@ -56,6 +66,13 @@ COSINE = _angular(lambda values: values)
 PEARSON = _angular(_centred)
 SPEARMAN = _angular(_centred_ranks)
 HAMMING = FeatureMetric(MISMATCHES, lambda sums, features: sums / features)
+BRAY_CURTIS = replace(MANHATTAN, amounts=_not_negative, share=lambda _, total: total)
+JACCARD = replace(
+    MANHATTAN,
+    amounts=lambda table: 1.0 * (table.values != 0),
+    share=lambda differing, total: (total + differing) / 2,
+)
+AITCHISON = replace(EUCLIDEAN, amounts=lambda table: _centred(logs(table).values))
 
 
 def feature_dissimilarity(
@@ -78,6 +95,11 @@ def feature_dissimilarity(
         dtype=np.float64 if len(features) <= DOUBLE_PRECISION_ITEMS else np.float32,
         threads=threads,
     )
+    if chosen.share:
+        totals = points.sum(axis=1)
+        for item, row in enumerate(rows_of(values, len(points))):
+            both = totals[item] + totals[item + 1 :]
+            np.divide(row, chosen.share(row, both), out=row, where=both > 0, casting="same_kind")
     notes = []
     if chosen.profile and points[:, -1].any():
         flat = name_chosen(features.ids, points[:, -1] > 0)
@@ -88,14 +110,18 @@ def feature_dissimilarity(
     return Dissimilarity(features.ids, values, tuple(notes))
 
 
+def is_angular(metric: str) -> bool:
+    return FEATURE_METRICS[metric].load().profile is not None
+
+
 def metric_coordinates(features: Features, metric: str) -> Floats:
-    """The rows as the metric sees them: unit vectors for cosine and correlations, else as given."""
+    """The rows as the metric sees them: unit vectors if it is angular, or else its amounts."""
     features.refuse(~np.isfinite(features.values), "is missing or infinite")
-    values = np.asarray(features.values, dtype=np.float64)
-    profile = FEATURE_METRICS[metric].load().profile if metric in FEATURE_METRICS else None
-    if profile is None:
+    chosen = FEATURE_METRICS[metric].load() if metric in FEATURE_METRICS else EUCLIDEAN
+    values = np.asarray(chosen.amounts(features) if chosen.amounts else features.values, np.float64)
+    if chosen.profile is None:
         return values
-    profiles = profile(values)
+    profiles = chosen.profile(values)
     lengths = np.linalg.norm(profiles, axis=1, keepdims=True)
     # One more axis gives rows with no direction one that is at right angles to all the others.
     return np.hstack((profiles / np.where(lengths > 0, lengths, 1), lengths == 0))

@@ -8,14 +8,12 @@ import numpy as np
 from dendrolab.core.arrays import Floats, Mask
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import name_chosen
+from dendrolab.core.results import AS_GIVEN
+from dendrolab.distance.registry import PREPARATION_STEPS
 from dendrolab.errors import InputError
 
 _ALL = slice(None)
-_DOMINANT_SHARE = 0.75
-_RAW_COUNTS = (
-    "The values look like raw counts, where depth and the largest values would decide the groups; "
-    "use --log, with --normalise if the items are samples."
-)
+_LARGEST = 1e100
 
 
 def prepare_features(
@@ -38,27 +36,54 @@ def prepare_features(
             `normalise` or `log`.
     """
     features.refuse(np.isinf(features.values), "is infinite")
+    _check_range(features)
     features = _without_sparse_features(features, basis)
     if normalise:
-        features = _with_equal_totals(features, basis)
-    elif _looks_like_counts(features) and (not log or len(features) < len(features.columns)):
-        features = _changed(features, features.values, _RAW_COUNTS)
+        features = equal_totals(features, basis)
     if log:
         features.refuse(features.values < 0, "is negative, so its log cannot be taken")
         features = _changed(features, np.log2(1 + features.values), "Values are log2(1 + x).")
     if top_features is not None:
         features = _most_variable(features, top_features, basis)
     if zscore:
-        features = _standardised(features, basis)
-    return _noting_dominance(_filled(features, basis))
+        features = standardised(features, basis)
+    return _filled(features, basis)
 
 
-def _looks_like_counts(features: Features) -> bool:
-    some = np.nan_to_num(features.values[:1000])
-    return bool(some.min() == 0 and some.max() >= 1000 and not (some % 1).any())
+def apply_preparation(features: Features, preparation: str, basis: slice = _ALL) -> Features:
+    """Take the `PREPARATION_STEPS` that `preparation` names, in a table with no missing value."""
+    for step in preparation.split("-") if preparation != AS_GIVEN else ():
+        features = PREPARATION_STEPS[step].load()(features, basis)
+    return features
 
 
-def _with_equal_totals(features: Features, basis: slice) -> Features:
+def roots(features: Features, _basis: slice) -> Features:
+    features.refuse(features.values < 0, "is negative, so its root cannot be taken")
+    return replace(features, values=np.sqrt(features.values))
+
+
+def logs(features: Features, basis: slice = _ALL) -> Features:
+    """Zeros count as the smallest amount that a typical item has, which is added throughout."""
+    features.refuse(features.values < 0, "is negative, so its log cannot be taken")
+    known = features.values[basis]
+    least = float(np.median(known.min(axis=1, where=known > 0, initial=known.max()))) or 1.0
+    values = features.values + least * (known.min() == 0)
+    return replace(features, values=np.log2(np.where(values > 0, values, least)))
+
+
+def centred(features: Features, basis: slice) -> Features:
+    return replace(features, values=features.values - features.values[basis].mean(axis=0))
+
+
+def _check_range(features: Features) -> None:
+    """Distances square the values, which must neither overflow nor vanish."""
+    sizes = np.abs(np.nan_to_num(features.values))
+    features.refuse(sizes > _LARGEST, f"is past the limit of {_LARGEST:g}; rescale the table")
+    if 0 < sizes.max(initial=0) < 1 / _LARGEST:
+        raise InputError(f"every value is under the limit of {1 / _LARGEST:g}; rescale the table")
+
+
+def equal_totals(features: Features, basis: slice) -> Features:
     features.refuse(features.values < 0, "is negative, so it cannot be normalised as a count")
     # Means, so that a missing value does not count as 0.
     depths = np.ma.masked_invalid(features.values).mean(axis=1, keepdims=True).filled(0)
@@ -66,17 +91,6 @@ def _with_equal_totals(features: Features, basis: slice) -> Features:
         return features
     factors = np.median(depths[basis][depths[basis] > 0]) / np.where(depths > 0, depths, 1)
     return _changed(features, features.values * factors, "Each item is scaled to the median total.")
-
-
-def _noting_dominance(features: Features) -> Features:
-    variances = features.values.var(axis=0)
-    if len(variances) < 3 or variances.max() <= _DOMINANT_SHARE * variances.sum():
-        return features
-    note = (
-        f"{features.columns[variances.argmax()]!r} holds {variances.max() / variances.sum():.0%} "
-        "of the variance, so it all but decides the distances; --zscore weighs features equally."
-    )
-    return _changed(features, features.values, note)
 
 
 def _without_sparse_features(features: Features, basis: slice) -> Features:
@@ -100,13 +114,13 @@ def _most_variable(features: Features, count: int, basis: slice) -> Features:
     return _keep(features, kept, f"Kept the {count:,} most variable of {total:,} features.")
 
 
-def _standardised(features: Features, basis: slice) -> Features:
+def standardised(features: Features, basis: slice) -> Features:
     shifted = features.values - np.nanmin(features.values[basis], axis=0)
-    centred = shifted - np.nanmean(shifted[basis], axis=0)
-    degrees = np.maximum((~np.isnan(centred[basis])).sum(axis=0) - 1, 1)
-    spread = np.sqrt(np.nansum(centred[basis] ** 2, axis=0) / degrees)
+    around = shifted - np.nanmean(shifted[basis], axis=0)
+    degrees = np.maximum((~np.isnan(around[basis])).sum(axis=0) - 1, 1)
+    spread = np.sqrt(np.nansum(around[basis] ** 2, axis=0) / degrees)
     note = "Each feature is scaled to mean 0 and standard deviation 1."
-    return _changed(features, centred / np.where(spread > 0, spread, 1), note)
+    return _changed(features, around / np.where(spread > 0, spread, 1), note)
 
 
 def _filled(features: Features, basis: slice) -> Features:

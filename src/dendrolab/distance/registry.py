@@ -36,5 +36,17 @@ FEATURE_METRICS = {
     "pearson": Metric("distance.features:PEARSON", "correlation"),
     "spearman": Metric("distance.features:SPEARMAN", "correlation of ranks"),
     "hamming": Metric("distance.features:HAMMING", "share of features that differ"),
+    "braycurtis": Metric("distance.features:BRAY_CURTIS", "share of the amounts not in common"),
+    "jaccard": Metric("distance.features:JACCARD", "share of the features present not in common"),
+    "aitchison": Metric("distance.features:AITCHISON", "straight line between log ratios"),
 }
 """Each is a `FeatureMetric`."""
+
+PREPARATION_STEPS = {
+    "normalised": Entry("distance.preparation:equal_totals", "equal totals"),
+    "root": Entry("distance.preparation:roots", "square roots"),
+    "log": Entry("distance.preparation:logs", "logarithms"),
+    "centred": Entry("distance.preparation:centred", "each feature around 0"),
+    "zscore": Entry("distance.preparation:standardised", "each feature on one scale"),
+}
+"""Each changes `Features`, learning from some rows. A preparation is steps joined by hyphens."""

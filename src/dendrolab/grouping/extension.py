@@ -39,6 +39,10 @@ def extend_answer(answer: Answer, cover: Cover, *, min_size: int = 1) -> Answer:
         has_groups=answer.has_groups or bool(len(apart)),
         headline=headline or _extend(answer.headline, cover, np.zeros_like(has_company), min_size),
         levels=levels,
+        cuts={
+            name: _extend(cut, cover, np.zeros_like(has_company), min_size)
+            for name, cut in answer.cuts.items()
+        },
         tree=tree,
         node_support=node_support,
         unrelated=~is_placed[cover.anchors] & ~has_company,

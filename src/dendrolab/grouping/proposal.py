@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dendrolab.core.arrays import Ints
-from dendrolab.core.results import Method
+from dendrolab.core.results import Method, Vote
 from dendrolab.grouping.contest import Contest
 from dendrolab.grouping.support import Hierarchy, Lead, Regroup, Support
 
@@ -17,6 +17,7 @@ class Verdict(NamedTuple):
     scores: dict[Method, float]
     has_groups: bool
     reason: str
+    vote: Vote | None = None
 
 
 class Findings(NamedTuple):

@@ -4,7 +4,9 @@ import numpy as np
 
 from dendrolab.cluster.registry import ALGORITHMS
 from dendrolab.core.arrays import Ints
-from dendrolab.core.results import Method
+from dendrolab.core.dissimilarity import Dissimilarity
+from dendrolab.core.results import AS_GIVEN, Method
+from dendrolab.grouping.structure import FEWEST_ITEMS
 
 _LEVEL_WORDS = ("families", "main divisions", "tight groups")
 
@@ -13,7 +15,30 @@ def describe(method: Method) -> str:
     """A method's name as it reads in a sentence."""
     linkage = "Ward's" if method.linkage == "ward.D2" else method.linkage
     how = ALGORITHMS[method.algorithm].wording.format(linkage=linkage)
-    return f"{how} on the {method.metric} dissimilarity"
+    prepared = "" if method.preparation == AS_GIVEN else f" of {method.preparation} values"
+    return f"{how} on the {method.metric} dissimilarity{prepared}"
+
+
+def explain_vote(winner: Method, k: int, jurors: int, agreement: float) -> str:
+    found = "The items are more clumped than one cloud would be."
+    if jurors == 1:
+        return f"{found} They are parted into {k:,} groups by {describe(winner)}."
+    return (
+        f"{found} At {k:,} groups, {jurors} methods agree at a mean adjusted Rand index of "
+        f"{agreement:.2f}, and {describe(winner)} is nearest to them all."
+    )
+
+
+def explain_no_groups(d: Dissimilarity, is_sliced: bool) -> str:
+    if not d.values.any():
+        return "All items are identical, so there are no groups to tell apart."
+    if len(d) < FEWEST_ITEMS:
+        return f"{len(d)} items are too few to tell groups from chance."
+    slices = " The medium and fine levels only slice it, where the methods agree most."
+    return (
+        "The items are no more clumped than one cloud would be, so there are no groups."
+        + slices * is_sliced
+    )
 
 
 def explain_level(

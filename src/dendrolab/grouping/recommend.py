@@ -31,7 +31,8 @@ def recommend(
     *,
     scores: Scores | None = None,
     features: Features | None = None,
-    k: int | None = None,
+    voting: Sequence[str] = (),
+    k: int | Sequence[int] = (),
     height: float | None = None,
     min_size: int = 1,
     seed: int = 0,
@@ -39,10 +40,11 @@ def recommend(
 ) -> Answer:
     """Three nested partitions with their support, and the one to read first.
 
-    `dissimilarities` holds each metric of `fits`. With `scores`, groups rest on the significance
-    of alignments; without, on the distances alone. `features` are needed to repeat k-means. `k`, or
-    else `height`, makes that cut of the answer's tree the headline. Clusters smaller than
-    `min_size` are left unassigned. Every input must list the same items in the same order.
+    `dissimilarities` holds each space of `fits`. With `scores`, groups rest on the significance of
+    alignments; without, on a vote of the methods in the `voting` spaces, by default all. `k`, or
+    else `height`, makes that cut of the answer's tree the headline; of several k, the one that wins
+    the vote or has the most support. Clusters smaller than `min_size` are left unassigned. Every
+    input must list the same items in the same order.
 
     Raises:
         InputError: if there is no fit, or `k` is impossible.
@@ -50,25 +52,33 @@ def recommend(
     if not fits:
         raise InputError("there is nothing to recommend from: the sweep has no method")
     ids = fits[0].partition.ids
-    if k is not None:
-        check_k(k, len(ids))
+    ks = [k] if isinstance(k, int) else list(dict.fromkeys(k or ()))
+    for wanted in ks:
+        check_k(wanted, len(ids))
     if scores is not None and (trees := trees_of(fits)):
         kinship = kinship_of(scores, threads=threads)
         proposal = propose_by_homology(trees, dissimilarities, kinship, threads=threads)
     else:
-        proposal = propose_by_distance(fits, dissimilarities, features=features, seed=seed)
-    if k is not None or height is not None:
-        proposal = _add_requested(proposal, k, height)
+        proposal = propose_by_distance(
+            fits,
+            dissimilarities,
+            features=features,
+            voting=voting or dissimilarities,
+            wanted=ks,
+            seed=seed,
+        )
+    if ks or height is not None:
+        proposal = _add_requested(proposal, ks, height)
 
     support = resample(proposal.found, proposal.regroup, proposal.lead, seed=seed, threads=threads)
     verdict = proposal.verdicts[support.headline]
-    distances = dissimilarities[verdict.method.metric].values
+    distances = dissimilarities[verdict.method.space].values
     return conclude(
         ids,
         Findings(proposal.items, proposal.found, support),
         verdict,
         lambda partitions: cluster_sums(distances, partitions).own,
-        k=k,
+        ks=ks,
         height=height,
         min_size=min_size,
         are_sequences=scores is not None,
@@ -85,7 +95,7 @@ def conclude(
     verdict: Verdict,
     spreads_in: Callable[[Ints], Floats],
     *,
-    k: int | None = None,
+    ks: Sequence[int] = (),
     height: float | None = None,
     min_size: int = 1,
     are_sequences: bool = True,
@@ -99,12 +109,15 @@ def conclude(
     unrelated = ~np.isin(np.arange(len(ids)), items)
     partitions[: len(LEVELS), unrelated] = UNASSIGNED
     tree = _with_unrelated(found.tree, leaves, ids)
-    if k is not None and k > len(leaves):
-        partitions[-1] = tree.cut(k)
+    for row, k in enumerate(ks, len(LEVELS)):
+        if k > len(leaves):
+            partitions[row] = tree.cut(k)
     reason = verdict.reason
-    if k is not None or height is not None:
-        where = f"at height {height:g}" if k is None else f"into {k:,}"
-        headline, reason = len(LEVELS), f"The tree was cut {where}, as requested. {reason}"
+    if ks or height is not None:
+        best = int(item_support[len(LEVELS) :].mean(axis=1).argmax())
+        best = ks.index(verdict.vote.k) if ks and verdict.vote else best
+        where = f"into {ks[best]:,}" if ks else f"at height {height:g}"
+        headline, reason = len(LEVELS) + best, f"The tree was cut {where}, as requested. {reason}"
     if min_size > 1:
         reason += f" Clusters of fewer than {min_size:,} are left unassigned."
 
@@ -112,7 +125,7 @@ def conclude(
     share_support(tree, partitions, headline, item_support, node_support)
     spreads = spreads_in(partitions)
     # A sequence on its own is no group, unless the user's cut makes it one.
-    fewest = [max(min_size, 1 + are_sequences)] * len(LEVELS) + [min_size]
+    fewest = [max(min_size, 1 + are_sequences)] * len(LEVELS) + [min_size] * max(len(ks), 1)
     groupings = [
         make_grouping(ids, clusters, shares, sums, min_size=size)
         for clusters, shares, sums, size in zip(
@@ -124,23 +137,25 @@ def conclude(
         reason=reason,
         has_groups=verdict.has_groups,
         headline=groupings[headline],
-        headline_level=(*LEVELS, REQUESTED)[headline],
+        headline_level=(*LEVELS, REQUESTED)[min(headline, len(LEVELS))],
         levels=dict(zip(LEVELS, groupings, strict=False)),
         tree=tree,
         node_support=node_support,
         unrelated=unrelated,
         selection_scores=verdict.scores,
+        vote=verdict.vote,
+        cuts={f"k{k}": groupings[row] for row, k in enumerate(ks, len(LEVELS)) if len(ks) > 1},
     )
 
 
-def _add_requested(proposal: Proposal, k: int | None, height: float | None) -> Proposal:
-    """Add the user's cut as a last partition."""
-    tree = proposal.found.tree
-    wanted = k if k is not None or height is None else int(tree.cut_at(height).max())
+def _add_requested(proposal: Proposal, ks: Sequence[int], height: float | None) -> Proposal:
+    """Add the user's cuts as the last partitions."""
+    wanted = ks or [int(proposal.found.tree.cut_at(height or 0).max())]
 
     def with_cut(found: Hierarchy) -> Hierarchy:
-        cut = found.tree.cut(min(wanted or 1, len(found.tree)))
-        return Hierarchy(found.tree, np.vstack((found.partitions, cut)), np.append(found.merits, 0))
+        cuts = found.tree.cuts(min(k, len(found.tree)) for k in wanted)
+        merits = np.append(found.merits, np.zeros(len(cuts)))
+        return Hierarchy(found.tree, np.vstack((found.partitions, cuts)), merits)
 
     return replace(
         proposal,

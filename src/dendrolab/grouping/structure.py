@@ -1,8 +1,12 @@
-"""Whether data shows any groups at all.
+"""Whether data shows any groups at all: a test against single clouds of the same correlations.
 
-Tight clusters alone prove little, as a skewed cloud or one with outliers has them too. Groups also
-have a valley between them: a stretch with fewer items than there are on either side.
+Tight clusters alone prove little, as a skewed cloud or one with outliers has them too. So either
+they must remain once every feature is made normal, or a valley must part them: a stretch with
+fewer items than there are on either side. The first finds groups that many features share, and the
+second those that lie along one.
 """
+
+from statistics import NormalDist
 
 import numpy as np
 
@@ -12,72 +16,106 @@ from dendrolab.core.condensed import take_pairs
 from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
 from dendrolab.distance.pairwise import euclidean
 from dendrolab.grouping.clades import Clades
-from dendrolab.validate.embedding import principal_coordinates, sample_items
+from dendrolab.validate.embedding import (
+    in_own_span,
+    principal_components,
+    principal_coordinates,
+    sample_items,
+)
 
 _SMALLEST_GROUP = 3
 FEWEST_ITEMS = 2 * _SMALLEST_GROUP
 _MOST_ITEMS, _MOST_IN_CLOUDS = 2000, 300
 _DIMENSIONS = 10
-_REFERENCES = 20
+# Normal scores weigh all features alike, so those that hardly vary are left out.
+_FEATURE_SHARE, _FEWEST_FEATURES = 0.25, 50
+_REFERENCES = 40
+_KS = np.array([2, 3, 4, 6, 8, 11])
+# In standard errors: how much tighter than normal clouds, and how much less for uniform ones.
+_TIGHTER, _TIGHTER_WITH_VALLEY, _UNIFORM_LEEWAY = 3.5, 2.5, 1.5
 # In standard errors. A slight valley is three items on each side and none between; in a handful of
 # items, two on each side will do.
-_DEEP_VALLEY, _SLIGHT_VALLEY, _FAINT_VALLEY, _TIGHTER = 3.0, 1.8, 1.4, 2.0
+_DEEP_VALLEY, _SLIGHT_VALLEY, _FAINT_VALLEY = 3.3, 2.2, 1.4
 _HANDFUL = 20
 _MOST_VALLEYS = 10
 _LARGE_SHARE = 0.1
-# Any skew tightens many small clusters, so log spread must also fall by this times log(k)^2.
-_LEAST_EFFECT = 0.02
 
 
-def shows_groups(data: Dissimilarity | Floats, items: Ints, *, seed: int) -> bool:
-    """Whether `items`, of a dissimilarity or of points, are more than one cloud.
+def shows_groups(data: Dissimilarity | Floats, *, by_shape: bool = False, seed: int) -> bool:
+    """Whether points, or the items of a dissimilarity, are more than one cloud.
 
-    A deep valley between two of Ward's clusters that lie far apart is enough. A slight one will do
-    if the clusters are also tighter than those of a single cloud.
+    `by_shape` also tries the rows without their own level, as correlations see them.
     """
-    if len(items) < FEWEST_ITEMS:
+    if len(data) < FEWEST_ITEMS:
         return False
-    chosen = items[sample_items(len(items), _MOST_ITEMS, seed)]
-    sample = as_dissimilarity(
-        take_pairs(data.values, chosen)
-        if isinstance(data, Dissimilarity)
-        else euclidean(data[chosen])
-    )
-    tree = hclust(sample, "ward.D2")
-    core = _without_outliers(Clades(tree, chosen))
+    chosen = sample_items(len(data), _MOST_ITEMS, seed)
+    if isinstance(data, Dissimilarity):
+        return _has_valley(as_dissimilarity(take_pairs(data.values, chosen)), seed)
+    points, random = data[chosen], np.random.default_rng(seed)
+    points = points[:, np.ptp(points, axis=0) > 0]
+    if not points.size:
+        return False
+    scores = _normal_scores(points[sample_items(len(points), _MOST_IN_CLOUDS, seed)], random)
+    views = [scores, scores - scores.mean(axis=1, keepdims=True)] if by_shape else [scores]
+    if any(
+        _tighter_than_clouds(principal_components(one, _DIMENSIONS), _KS, _TIGHTER, seed)
+        for one in views
+    ):
+        return True
+    # Whole numbers leave gaps between them that are no valleys.
+    points += ~(points % 1).any(axis=0) * random.uniform(-0.5, 0.5, points.shape)
+    return _has_valley(as_dissimilarity(euclidean(in_own_span(points))), seed)
+
+
+def _normal_scores(values: Floats, random: np.random.Generator) -> Floats:
+    """The most variable features' ranks as normal quantiles. Ties would clump, so are broken."""
+    widest = np.argsort(-values.var(axis=0), kind="stable")
+    values = values[:, widest[: max(_FEWEST_FEATURES, int(_FEATURE_SHARE * len(widest)))]]
+    count = len(values)
+    quantiles = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
+    order = np.lexsort((random.random(values.shape), values), axis=0)
+    return np.asarray(quantiles[np.argsort(order, axis=0)])
+
+
+def _has_valley(d: Dissimilarity, seed: int) -> bool:
+    """A deep valley between two of Ward's clusters that lie far apart is enough.
+
+    A slight one will do if the clusters are also tighter than those of a single cloud.
+    """
+    tree = hclust(d, "ward.D2")
+    core = _without_outliers(Clades(tree, np.arange(len(d))))
     if not core:
         return False
-    sample, tree = sample.take(core), tree.take(core)
-    if not np.ptp(sample.values):
+    d, tree = d.take(core), tree.take(core)
+    if not np.ptp(d.values):
         return False
     # Copies are not counted, or every value of a coarse scale would be a group.
     most = max(2, (int(np.count_nonzero(tree.heights)) + 1) // _SMALLEST_GROUP)
-    clades = Clades(tree, chosen[core])
-    points = principal_coordinates(sample, min(_DIMENSIONS, len(sample) - 1), seed=seed)
+    clades = Clades(tree, np.arange(len(d)))
+    points = principal_coordinates(d, min(_DIMENSIONS, len(d) - 1), seed=seed)
+    points = points[:, points.any(axis=0)]
     splits = [clades.sides(-k) for k in range(1, min(most, _MOST_VALLEYS + 1))]
-    return _has_valley(points[:, points.any(axis=0)], splits, most, seed)
+    depths = np.array([_valley(points, *sides) for sides in splits])
+    is_far = np.array([_far_apart(points, *sides) for sides in splits])
+    if (is_far & (depths > _DEEP_VALLEY)).any():
+        return True
+    # A few items in a tail easily lie apart by chance.
+    is_large = np.array([min(map(len, sides)) for sides in splits]) >= _LARGE_SHARE * len(d)
+    slight = _FAINT_VALLEY if len(d) < _HANDFUL else _SLIGHT_VALLEY
+    valleys = np.flatnonzero(depths > np.where(is_far & is_large, slight, _DEEP_VALLEY))
+    if not len(valleys):
+        return False
+    some = points[sample_items(len(points), _MOST_IN_CLOUDS, seed)]
+    ks = np.geomspace(valleys[0] + 2, min(most, _MOST_IN_CLOUDS // _SMALLEST_GROUP), len(_KS))
+    return _tighter_than_clouds(
+        some, np.unique(ks.round().astype(np.int64)), _TIGHTER_WITH_VALLEY, seed
+    )
 
 
 def _without_outliers(clades: Clades) -> list[int]:
     """The leaves of the highest merge of two groups. Those above it would make them look tight."""
     merges = np.flatnonzero(clades.sizes.min(axis=1) >= _SMALLEST_GROUP)
     return sorted(np.concatenate(clades.sides(merges[-1])).tolist()) if len(merges) else []
-
-
-def _has_valley(points: Floats, splits: list[tuple[Ints, Ints]], most: int, seed: int) -> bool:
-    """`splits` holds the sides of the last merges, highest first; `most` limits the clusters."""
-    depths = np.array([_valley(points, *sides) for sides in splits])
-    if any(_far_apart(points, *splits[deep]) for deep in np.flatnonzero(depths > _DEEP_VALLEY)):
-        return True
-    # A few items in a tail easily lie apart by chance.
-    is_large = np.array([min(map(len, sides)) for sides in splits]) >= _LARGE_SHARE * len(points)
-    slight = _FAINT_VALLEY if len(points) < _HANDFUL else _SLIGHT_VALLEY
-    valleys = np.flatnonzero(depths > np.where(is_large, slight, _DEEP_VALLEY))
-    if not len(valleys):
-        return False
-    some = points[sample_items(len(points), _MOST_IN_CLOUDS, seed)]
-    ks = np.geomspace(valleys[0] + 2, min(most, _MOST_IN_CLOUDS // _SMALLEST_GROUP), 8)
-    return _tighter_than_clouds(some, np.unique(ks.round().astype(np.int64)), seed)
 
 
 def _valley(points: Floats, left: Ints, right: Ints) -> float:
@@ -98,21 +136,23 @@ def _far_apart(points: Floats, left: Ints, right: Ints) -> bool:
     return bool(np.linalg.norm(points[left].mean(axis=0) - points[right].mean(axis=0)) > radii)
 
 
-def _tighter_than_clouds(points: Floats, ks: Ints, seed: int) -> bool:
+def _tighter_than_clouds(points: Floats, ks: Ints, needed: float, seed: int) -> bool:
     """Whether, at some k, the points beat both Gaussian and uniform clouds of the same spread."""
+    ks = ks[ks <= max(2, len(points) // _SMALLEST_GROUP)]
     observed, spreads = _log_spread(points, ks), points.std(axis=0) * np.sqrt(len(points))
-    # The more cuts are tried, the likelier it is that one looks tight by chance.
-    strict = np.sqrt(_TIGHTER**2 + 2 * np.log(len(ks)))
     random = np.random.default_rng(seed)
-    beats = np.ones(len(ks), dtype=np.bool_)
-    for draw, errors in ((random.standard_normal, strict), (random.random, _TIGHTER)):
+    for draw, errors in (
+        (random.standard_normal, needed),
+        (random.random, needed - _UNIFORM_LEEWAY),
+    ):
         clouds = draw((_REFERENCES, *points.shape))
         axes = np.linalg.qr(clouds - clouds.mean(axis=1, keepdims=True))[0]
         expected = np.array([_log_spread(cloud * spreads, ks) for cloud in axes])
-        noise = errors * expected.std(axis=0, ddof=1)
-        needed = np.maximum(noise, _LEAST_EFFECT * np.log(ks) ** 2)
-        beats &= expected.mean(axis=0) - observed > needed
-    return bool(beats.any())
+        beats = expected.mean(axis=0) - observed > errors * expected.std(axis=0, ddof=1)
+        ks, observed = ks[beats], observed[beats]
+        if not len(ks):
+            return False
+    return True
 
 
 def _log_spread(points: Floats, ks: Ints) -> Floats:

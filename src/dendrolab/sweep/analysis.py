@@ -16,10 +16,11 @@ from dendrolab.core.sequences import Sequences
 from dendrolab.core.steps import Steps, gather
 from dendrolab.distance.features import feature_dissimilarity
 from dendrolab.distance.kinship import with_kinship
-from dendrolab.distance.preparation import prepare_features
+from dendrolab.distance.preparation import apply_preparation, prepare_features
 from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.distance.sequences import sequence_dissimilarity
+from dendrolab.grouping.by_guide import guided_answer
 from dendrolab.grouping.by_identity import leaders_at, with_identity
 from dendrolab.grouping.by_parts import hold_contest
 from dendrolab.grouping.extension import extend_answer
@@ -32,6 +33,9 @@ from dendrolab.sweep.sparse import find_links, group_parts
 from dendrolab.sweep.unused import unused_settings
 from dendrolab.validate.agreement import agreement_matrix
 from dendrolab.validate.fit import fit_methods
+
+# The gap curves of a space that only votes are seldom read.
+_FEW_REFERENCES = 10
 
 
 class _Swept(NamedTuple):
@@ -70,6 +74,8 @@ def analyse(dataset: Dataset, settings: SweepSettings, steps: Steps) -> Analysis
             analysis.answer, leaders, settings.identity, min_size=settings.min_size
         )
         analysis = replace(analysis, answer=answer)
+    if dataset.guide and (plan.by_parts or plan.by_representatives):
+        analysis = replace(analysis, answer=_guide(dataset, analysis.answer, None, settings, steps))
     notes = (*analysis.notes, *unused_settings(analysis, settings))
     return replace(analysis, notes=notes, settings=settings.stated(), unprepared=unprepared)
 
@@ -80,7 +86,9 @@ def _analyse_representatives(
     data = dataset.data
     with steps.progress(f"{dataset.name}: choosing representatives") as advance:
         if isinstance(data, Features):
-            cover = steps.run(choose_rows, data, next(iter(plan.methods)), seed=settings.seed)
+            first, *_ = next(iter(plan.methods.values()))
+            table = apply_preparation(data, first.preparation)
+            cover = steps.run(choose_rows, table, first.metric, seed=settings.seed)
         else:
             assert isinstance(data, Sequences)
             cover = steps.run(
@@ -131,15 +139,35 @@ def _analyse_all(
             dissimilarities,
             scores=scores,
             features=dataset.data if isinstance(dataset.data, Features) else None,
+            voting=plan.voting,
             k=settings.k,
             height=settings.height,
             min_size=settings.min_size,
             seed=settings.seed,
             threads=settings.threads,
         )
+    if dataset.guide and not plan.by_representatives:
+        answer = _guide(dataset, answer, swept, settings, steps)
     measured = (scores, scores.kinship if scores else None, *dissimilarities.values())
     notes = [note for step in measured if step for note in step.notes]
     return _analysis(dataset, swept, answer, plan, notes)
+
+
+def _guide(
+    dataset: Dataset, answer: Answer, swept: _Swept | None, settings: SweepSettings, steps: Steps
+) -> Answer:
+    """Without `swept`, whose trees must cover every item, only the levels are weighed."""
+    fits, dissimilarities, _ = swept or ((), {}, None)
+    return steps.run(
+        guided_answer,
+        answer,
+        fits,
+        dissimilarities,
+        dataset.guide,
+        min_size=settings.min_size,
+        seed=settings.seed,
+        threads=settings.threads,
+    )
 
 
 def _sweep(
@@ -152,8 +180,9 @@ def _sweep(
             scores = steps.run(with_kinship, scores, threads=settings.threads)
     dissimilarities = {}
     with steps.progress(f"{dataset.name}: measuring distances") as advance:
-        for metric in plan.methods:
-            dissimilarities[metric] = _measure(data, scores, metric, settings, steps)
+        for space, (method, *_) in plan.methods.items():
+            prepared = apply_preparation(features, method.preparation) if features else data
+            dissimilarities[space] = _measure(prepared, scores, method.metric, settings, steps)
             advance(len(dissimilarities), len(plan.methods))
     fits = _fit(dataset.name, dissimilarities, features, plan, settings, steps)
     return _Swept(fits, dissimilarities, scores)
@@ -166,9 +195,9 @@ def _analysis(
         dataset,
         swept.fits,
         answer,
-        swept.dissimilarities[answer.method.metric],
+        swept.dissimilarities[answer.method.space],
         agreement_matrix([fit.partition for fit in swept.fits]),
-        notes=tuple(dict.fromkeys([*notes, *plan.notes_on_missing(swept.fits)])),
+        notes=tuple(dict.fromkeys([*plan.notes, *notes, *plan.notes_on_missing(swept.fits)])),
     )
 
 
@@ -220,13 +249,14 @@ def _fit(
     settings: SweepSettings,
     steps: Steps,
 ) -> tuple[Fit, ...]:
-    """A branch per metric, whose methods share the gap statistic's reference trees."""
+    """A branch per space, whose methods share the gap statistic's reference trees."""
     branches = [
         steps.spread(
             fit_methods,
-            dissimilarities[metric],
+            dissimilarities[space],
             methods,
-            features=features,
+            features=features and apply_preparation(features, methods[0].preparation),
+            references=_FEW_REFERENCES if plan.only_votes(space) else None,
             k=settings.k,
             height=settings.height,
             max_k=settings.max_k,
@@ -236,7 +266,7 @@ def _fit(
             give_up=not settings.algorithm,
             threads=settings.threads,
         )
-        for metric, methods in plan.methods.items()
+        for space, methods in plan.methods.items()
     ]
     with steps.progress(f"{name}: building trees") as advance:
         return tuple(fit for branch in gather(branches, advance) for fit in branch)

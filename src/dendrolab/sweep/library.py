@@ -20,12 +20,12 @@ from dendrolab.sweep.groups import Groups
 from dendrolab.sweep.readers.inputs import identifiers_in, read_dataset
 from dendrolab.sweep.readers.objects import known_numbers, read_object
 from dendrolab.sweep.settings import SweepSettings
-from dendrolab.sweep.sources import in_canonical_order
+from dendrolab.sweep.sources import in_canonical_order, with_guide
 
 _FOR_FLOWS = ("inputs", "pool", "out", "workspace", "experiment", "executor", "force")
 
 
-def find_groups(data: Any, *, labels: Any = None, **options: Any) -> Groups:
+def find_groups(data: Any, *, labels: Any = None, guide: Any = None, **options: Any) -> Groups:
     """Sweep clustering methods over the data and say what groups it holds, as `dendrolab run` does.
 
     Nothing is started, cached, logged or written. Time and memory grow with the square of the
@@ -40,6 +40,8 @@ def find_groups(data: Any, *, labels: Any = None, **options: Any) -> Groups:
     labels
         Known classes, used only to score: a dict or Series by identifier, a DataFrame with a
         column per level, a list in the items' order, or a file's path.
+    guide
+        A few known classes, in the same forms, by which the headline's cut is chosen.
     **options
         The command's flags, such as `k=4`, `metric=["pearson", "cosine"]` or `log=True`.
 
@@ -67,6 +69,9 @@ def find_groups(data: Any, *, labels: Any = None, **options: Any) -> Groups:
     else:
         dataset = _take(data, labels, settings)
         subject = Subject("sweep", f"{dataset.name}-{dataset.digest[:8]}")
+    if guide is not None:
+        settings.refuse_other_cuts()
+        dataset = with_guide(dataset, _with_labels(dataset.data, guide)[1], "the guide")
     numbers = None if is_path else known_numbers(data, dataset.data.ids)
     with threadpool_limits(settings.threads):
         ordered = replace(dataset, data=in_canonical_order(dataset.data))

@@ -11,12 +11,13 @@ from dendrolab.core.condensed import pair_count
 from dendrolab.core.dataset import Data, kind_of
 from dendrolab.core.features import Features
 from dendrolab.core.limits import check_memory
-from dendrolab.core.results import Fit, Method
+from dendrolab.core.results import AS_GIVEN, NO_LINKAGE, Fit, Method, Space
 from dendrolab.core.sequences import Sequences
 from dendrolab.core.tree import check_k
 from dendrolab.distance.registry import FEATURE_METRICS, SCORE_METRICS, SEQUENCE_METRICS
 from dendrolab.errors import InputError
 from dendrolab.sweep.settings import SweepSettings
+from dendrolab.sweep.table_plan import plan_table
 
 GIVEN = "given"
 """The metric of a distance matrix that is the input itself."""
@@ -30,7 +31,7 @@ _METRICS = {
     "distances": (GIVEN,),
     "features": tuple(FEATURE_METRICS),
 }
-_SETTINGS_OF_FEATURES = ("normalise", "log", "zscore", "top_features", "cluster")
+_SETTINGS_OF_FEATURES = ("normalise", "log", "zscore", "top_features", "cluster", "preparation")
 # Aligning DNA costs the square of its length; past these sizes k-mers are the default.
 _MOST_BASES_TO_ALIGN, _LONGEST_DNA_TO_ALIGN = 5_000_000, 50_000
 # Sequences longer than genes and amplicons hold k-mers enough, so they give way sooner.
@@ -45,18 +46,25 @@ _SCORE_BYTES, _METRIC_BYTES, _TREE_BYTES = 18, 4, 16
 
 @dataclass(frozen=True)
 class Plan:
-    """The methods by metric. With `by_representatives`, only those are swept.
+    """The methods by space. With `by_representatives`, only those are swept.
 
     With `by_parts`, only pairs that may be related are aligned, and each part is grouped alone.
+    Of a table's spaces, those that suit it are `voting`, and the `usual` ones are swept in full.
     """
 
     methods: dict[str, tuple[Method, ...]]
     by_representatives: bool
     by_parts: bool = False
+    voting: tuple[str, ...] = ()
+    usual: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @property
     def needs_scores(self) -> bool:
         return any(metric in SCORE_METRICS for metric in self.methods)
+
+    def only_votes(self, space: str) -> bool:
+        return space in self.voting and space not in self.usual
 
     def notes_on_missing(self, fits: Iterable[Fit]) -> list[str]:
         fitted = {fit.method for fit in fits}
@@ -72,9 +80,13 @@ def plan_sweep(data: Data, settings: SweepSettings) -> Plan:
     """Raises InputError for settings that do not suit the data, before any long work."""
     _check_settings(data, settings)
     is_large = len(data) > EXACT_UP_TO and not settings.exact
+    if isinstance(data, Features) and not settings.sparse:
+        return _plan_for_table(data, is_large, settings)
     metrics = settings.metric or _default_metrics(data, is_large)
     algorithms = settings.algorithm or _default_algorithms(data, settings)
-    methods = {metric: _methods(metric, algorithms, settings) for metric in metrics}
+    methods = {
+        metric: _methods(Space(AS_GIVEN, metric), algorithms, settings) for metric in metrics
+    }
     if _goes_by_parts(data, metrics, algorithms, settings):
         return Plan(methods, by_representatives=False, by_parts=True)
     plan = Plan(methods, is_large and _has_representatives(data, metrics, settings))
@@ -91,7 +103,7 @@ def _goes_by_parts(
         and _has_representatives(data, metrics, settings)
         and any(ALGORITHMS[name].makes_tree for name in algorithms)
         # No tree relates one part to another, so there is none to cut.
-        and settings.k is None
+        and not settings.k
         and settings.height is None
     )
     if settings.sparse and not is_possible:
@@ -115,11 +127,31 @@ def _is_worth_searching(proteins: Sequences) -> bool:
     return share < _MOST_RELATED and share * pair_count(len(different)) < _MOST_LINKS
 
 
+def _plan_for_table(features: Features, is_large: bool, settings: SweepSettings) -> Plan:
+    table, methods = plan_table(features, settings), {}
+    is_named = bool(settings.algorithm or settings.linkage or settings.height is not None)
+    for space in table.spaces:
+        algorithms = settings.algorithm or _default_algorithms(features, settings)
+        tried = _methods(space, algorithms, settings) if is_named or space in table.usual else ()
+        if space in table.voting and not is_named:
+            tried += _methods(space, table.algorithms(space), settings, ("ward.D2",))
+        methods[space.name] = tuple(dict.fromkeys(tried))
+    plan = Plan(
+        methods,
+        # Items that k-means is to start from might not be in the sample.
+        by_representatives=is_large and isinstance(settings.kmeans_start, str),
+        voting=tuple(space.name for space in table.voting),
+        usual=tuple(space.name for space in table.usual),
+        notes=table.notes,
+    )
+    if not plan.by_representatives:
+        _check_fits(len(features), plan)
+    return plan
+
+
 def _has_representatives(data: Data, metrics: tuple[str, ...], settings: SweepSettings) -> bool:
-    if isinstance(data, Sequences):
-        return settings.aligner == "builtin" and set(metrics) <= set(SCORE_METRICS)
-    # Items that k-means is to start from might not be in the sample.
-    return isinstance(data, Features) and isinstance(settings.kmeans_start, str)
+    is_aligned = settings.aligner == "builtin" and set(metrics) <= set(SCORE_METRICS)
+    return isinstance(data, Sequences) and is_aligned
 
 
 def _check_settings(data: Data, settings: SweepSettings) -> None:
@@ -140,14 +172,11 @@ def _check_settings(data: Data, settings: SweepSettings) -> None:
                 )
     if settings.aligner == "blastp" and kind == "dna":
         raise InputError("blastp aligns proteins, and this is dna input")
-    if settings.k is not None:
-        check_k(settings.k, len(data))
+    for k in settings.k:
+        check_k(k, len(data))
 
 
 def _default_metrics(data: Data, is_large: bool) -> tuple[str, ...]:
-    if isinstance(data, Features):
-        # Correlation over one or two features is undefined or always perfect.
-        return ("euclidean", "pearson") if _suits_correlation(data) else ("euclidean",)
     if not isinstance(data, Sequences) or data.alphabet == "protein":
         return (GIVEN,) if kind_of(data) == "distances" else tuple(SCORE_METRICS)
     if _is_slow_to_align(data, is_large):
@@ -168,11 +197,6 @@ def _is_slow_to_align(dna: Sequences, is_large: bool) -> bool:
     return sum(lengths) > _MOST_BASES_TO_ALIGN and not is_large
 
 
-def _suits_correlation(features: Features) -> bool:
-    values = features.values
-    return values.shape[1] > 2 and bool((values.min(axis=1) < values.max(axis=1)).all())
-
-
 def _default_algorithms(data: Data, settings: SweepSettings) -> tuple[str, ...]:
     if settings.linkage:
         return LINKAGE_ALGORITHMS
@@ -186,16 +210,18 @@ def _default_algorithms(data: Data, settings: SweepSettings) -> tuple[str, ...]:
 
 
 def _methods(
-    metric: str, algorithms: tuple[str, ...], settings: SweepSettings
+    space: Space,
+    algorithms: tuple[str, ...],
+    settings: SweepSettings,
+    linkages: tuple[str, ...] = DEFAULT_LINKAGES,
 ) -> tuple[Method, ...]:
-    methods = []
-    for algorithm in algorithms:
-        if algorithm in LINKAGE_ALGORITHMS:
-            linkages = settings.linkage or DEFAULT_LINKAGES
-            methods += [Method(metric, algorithm, linkage) for linkage in linkages]
-        else:
-            methods.append(Method(metric, algorithm))
-    return tuple(methods)
+    return tuple(
+        Method(space.metric, algorithm, linkage, space.preparation)
+        for algorithm in algorithms
+        for linkage in (
+            settings.linkage or linkages if algorithm in LINKAGE_ALGORITHMS else [NO_LINKAGE]
+        )
+    )
 
 
 def _check_fits(items: int, plan: Plan) -> None:

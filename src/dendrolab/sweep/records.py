@@ -20,7 +20,7 @@ from dendrolab.tracking import tags
 from dendrolab.validate.agreement import agreement_with_labels
 
 _CURVES = ("wss", "silhouette", "gap", "gap_se")
-_SWEPT = {"inputs", "labels", "metric", "algorithm", "linkage"}
+_SWEPT = {"inputs", "labels", "preparation", "metric", "algorithm", "linkage"}
 _OVERVIEW_PLOTS = ("recommended.svg", "curves.svg", "trees.svg", "heatmap.png")
 
 

@@ -1,15 +1,20 @@
 """What a sweep is to do."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, field_serializer, field_validator, model_validator
 
 from dendrolab.cluster import registry
 from dendrolab.core.one_or_many import Several
 from dendrolab.core.registry import help_for
 from dendrolab.core.settings import FlowSettings
-from dendrolab.distance.registry import FEATURE_METRICS, SCORE_METRICS, SEQUENCE_METRICS
+from dendrolab.distance.registry import (
+    FEATURE_METRICS,
+    PREPARATION_STEPS,
+    SCORE_METRICS,
+    SEQUENCE_METRICS,
+)
 from dendrolab.errors import InputError, unknown_choice
 
 _LEAST_IDENTITY = 30
@@ -17,6 +22,9 @@ _REPEAT = "Repeat to widen the sweep."
 _METRICS_HELP = (
     f"Sequences and hits: {help_for(SCORE_METRICS)}. Sequences also: {help_for(SEQUENCE_METRICS)}. "
     f"Features: {help_for(FEATURE_METRICS)}. {_REPEAT}"
+)
+_PREPARATIONS_HELP = (
+    f"For a table: none, or steps joined by hyphens: {help_for(PREPARATION_STEPS)}. {_REPEAT}"
 )
 _ALGORITHMS_HELP = f"{help_for(registry.ALGORITHMS)}. {_REPEAT}"
 _LINKAGES_HELP = f"{', '.join(registry.LINKAGES)}. {_REPEAT}"
@@ -65,6 +73,7 @@ class SweepSettings(FlowSettings):
         default=None, ge=1, description="Keep the N most variable features."
     )
 
+    preparation: Several[str] = Field(default=(), description=_PREPARATIONS_HELP)
     metric: Several[str] = Field(default=(), description=_METRICS_HELP)
     algorithm: Several[str] = Field(default=(), description=_ALGORITHMS_HELP)
     linkage: Several[str] = Field(default=(), description=_LINKAGES_HELP)
@@ -79,7 +88,12 @@ class SweepSettings(FlowSettings):
         description="The cap for k-means and k-medoids.",
     )
 
-    k: int | None = Field(default=None, ge=1, description="Cut into exactly N clusters.")
+    k: Several[Annotated[int, Field(ge=1)]] = Field(
+        default=(), description="Cut into exactly N clusters. Repeat to compare several."
+    )
+    guide: Path | None = Field(
+        default=None, description="A few known labels, by which to choose the cut and name groups."
+    )
     height: float | None = Field(default=None, ge=0, title="H", description="Cut at this height.")
     identity: float | None = Field(
         default=None,
@@ -97,7 +111,7 @@ class SweepSettings(FlowSettings):
         default=False, description="Align only proteins that may be related, however few."
     )
 
-    @field_validator("metric", "algorithm")
+    @field_validator("preparation", "metric", "algorithm")
     @classmethod
     def _lower_case_once_each(cls, given: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name.lower() for name in given))
@@ -121,6 +135,16 @@ class SweepSettings(FlowSettings):
             )
         return percent
 
+    @field_validator("k", mode="before")
+    @classmethod
+    def _no_k(cls, given: Any) -> Any:
+        return () if given is None else given
+
+    @field_serializer("k")
+    def _one_k_as_a_number(self, ks: tuple[int, ...]) -> int | list[int] | None:
+        """As runs have always logged it, so that a series goes on."""
+        return list(ks) if len(ks) > 1 else next(iter(ks), None)
+
     @field_validator("linkage")
     @classmethod
     def _known_linkages(cls, given: tuple[str, ...]) -> tuple[str, ...]:
@@ -131,15 +155,26 @@ class SweepSettings(FlowSettings):
         for algorithm in self.algorithm:
             if algorithm not in registry.ALGORITHMS:
                 raise unknown_choice("algorithm", algorithm, registry.ALGORITHMS)
-        if self.k is not None and self.height is not None:
+        for name in self.preparation:
+            if unknown := set(name.split("-")).difference(
+                PREPARATION_STEPS, ["none"] * (name == "none")
+            ):
+                raise unknown_choice("preparation", min(unknown), ["none", *PREPARATION_STEPS])
+        if self.k and self.height is not None:
             raise InputError("give k or height, not both")
-        if self.identity and (self.k is not None or self.height is not None):
+        if self.identity and (self.k or self.height is not None):
             raise InputError("give identity or a cut by k or height, not both")
         if self.exact and self.sparse:
             raise InputError("give exact or sparse, not both")
+        if self.guide:
+            self.refuse_other_cuts()
         if len(self.labels) not in (0, 1, len(self.inputs)):
             raise InputError("give one label file for all inputs, or one for each")
         return self
+
+    def refuse_other_cuts(self) -> None:
+        if self.k or self.height is not None or self.identity:
+            raise InputError("give a guide or a cut by k, height or identity, not both")
 
     @property
     def kmeans_start(self) -> str | tuple[str, ...]:

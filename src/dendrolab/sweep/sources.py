@@ -5,11 +5,12 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from dendrolab.core.dataset import Data, Dataset
+from dendrolab.core.dataset import Data, Dataset, Labels
 from dendrolab.core.features import Features
 from dendrolab.core.sequences import Sequences
 from dendrolab.errors import InputError
 from dendrolab.io.catalogue import is_catalogued
+from dendrolab.io.labels import match_labels, read_labels
 from dendrolab.io.text import stem_of
 from dendrolab.sweep.pool import pool_datasets
 from dendrolab.sweep.readers.inputs import read_dataset
@@ -96,7 +97,24 @@ def read_source(source: Source, settings: SweepSettings) -> Dataset:
 
     members = list(map(read, source.members))
     dataset = pool_datasets(source.name, members, source.labels) if members else read(source)
+    if settings.guide:
+        dataset = with_guide(dataset, read_labels(settings.guide, dataset.data.ids), settings.guide)
     return replace(dataset, data=in_canonical_order(dataset.data))
+
+
+def with_guide(dataset: Dataset, table: Labels, source: object) -> Dataset:
+    """The table's first column is the guide. Its items are left out of the labels that score."""
+    matched, _ = match_labels(table, dataset.data.ids, source)
+    guide = next(iter(matched.values()), {})
+    if len(set(guide.values())) < 2:
+        raise InputError(f"{source}: a guide needs labels of at least two classes in this data set")
+    labels = {
+        level: {name: label for name, label in label_of.items() if name not in guide}
+        for level, label_of in dataset.labels.items()
+    }
+    return replace(
+        dataset, guide=guide, labels={level: one for level, one in labels.items() if one}
+    )
 
 
 def in_canonical_order(data: Data) -> Data:

@@ -11,6 +11,7 @@ from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dataset import Labels
 from dendrolab.core.partition import UNASSIGNED, Partition
 from dendrolab.errors import InputError
+from dendrolab.parallel import kernel
 
 
 class _Overlaps(NamedTuple):
@@ -44,6 +45,28 @@ def adjusted_rand(truth: ArrayLike, found: ArrayLike) -> float:
     if both == first == second:
         return 1.0
     return 2 * (both * pairs - first * second) / ((first + second) * pairs - 2 * first * second)
+
+
+@kernel
+def rand_table(some: Ints, others: Ints) -> Floats:
+    """`adjusted_rand` between each two rows, quickly, for clusters that are small numbers."""
+    table = np.ones((len(some), len(others)))
+    pairs = some.shape[1] * (some.shape[1] - 1.0)
+    for row, first in enumerate(some):
+        for column, second in enumerate(others):
+            counts = np.zeros((first.max() + 1, second.max() + 1))
+            for item in range(len(first)):
+                counts[first[item], second[item]] += 1
+            both, down, across = (counts**2).sum(), counts.sum(axis=1), counts.sum(axis=0)
+            both, one, other = (
+                both - len(first),
+                (down**2).sum() - len(first),
+                (across**2).sum() - len(first),
+            )
+            if not both == one == other:
+                chance = one * other / pairs
+                table[row, column] = (both - chance) / ((one + other) / 2 - chance)
+    return table
 
 
 def normalised_mutual_information(truth: ArrayLike, found: ArrayLike) -> float:

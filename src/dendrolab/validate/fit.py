@@ -25,6 +25,7 @@ from dendrolab.parallel import parallel_map, thread_count
 from dendrolab.validate.cophenetic import cophenetic_correlation
 from dendrolab.validate.curves import curve_ks, k_curves
 from dendrolab.validate.diameters import diameters
+from dendrolab.validate.embedding import in_own_span
 from dendrolab.validate.gap import GapReference, gap_reference
 from dendrolab.validate.silhouette import silhouette_table, silhouettes
 
@@ -39,7 +40,7 @@ def fit_methods(
     methods: Sequence[Method],
     *,
     features: Features | None = None,
-    k: int | None = None,
+    k: int | Sequence[int] = (),
     height: float | None = None,
     max_k: int = DEFAULT_MAX_K,
     references: int | None = None,
@@ -52,7 +53,8 @@ def fit_methods(
     """Cluster `d` by each method of one metric, draw curves up to `max_k`, and choose a partition.
 
     The partition has `k` clusters, or is a tree's cut at `height`, or else has the best mean
-    silhouette. `features` are the rows that `d` came from, if any. The gap's `references` are
+    silhouette; that also picks one of several `k`.
+    `features` are the rows that `d` came from, if any. The gap's `references` are
     clustered once for all methods. `start` is for k-means, where naming items also sets k.
     With `give_up`, a tree that would take cubic time is left out.
 
@@ -61,10 +63,13 @@ def fit_methods(
     """
     if features is not None and features.ids != d.ids:
         raise InputError("the features and the dissimilarity must list the same items in order")
-    requested = {method: _requested_k(k, method, start, len(d)) for method in methods}
+    requested = {
+        method: _requested_ks([k] if isinstance(k, int) else k or (), method, start, len(d))
+        for method in methods
+    }
     problem = Problem(
         d,
-        None if features is None else metric_coordinates(features, methods[0].metric),
+        None if features is None else in_own_span(metric_coordinates(features, methods[0].metric)),
         curve_ks(len(d), max_k),
         seed,
         min(_MOST_RESTARTS, max(1, _RESTART_ITEMS // len(d))),
@@ -84,15 +89,16 @@ def fit_methods(
 
 
 def _fit(
-    problem: Problem, method: Method, gap: GapReference, k: int | None, height: float | None
+    problem: Problem, method: Method, gap: GapReference, ks: Sequence[int], height: float | None
 ) -> Fit:
     d, on_curves = problem.d, slice(len(problem.ks))
-    if k is not None and k not in problem.ks:
-        problem = replace(problem, ks=(*problem.ks, k))
+    problem = replace(problem, ks=tuple(dict.fromkeys((*problem.ks, *ks))))
     tree, partitions = solve(problem, method.algorithm, method.linkage)
     widths = silhouette_table(d, partitions)
     curves = k_curves(d, method, partitions[on_curves], widths[on_curves], gap)
-    if k is None:
+    if ks:
+        k = max(ks, key=lambda k: np.nan_to_num(widths[problem.ks.index(k)].mean()))
+    else:
         k = int(tree.cut_at(height).max()) if tree and height is not None else curves.k_silhouette
     if tree and k not in problem.ks:
         clusters = tree.cut(k)
@@ -110,17 +116,20 @@ def _fit(
         silhouettes=item_widths,
         diameters=diameters(d, clusters),
         cut_is_tied=tree.cut_is_tied(k) if tree else False,
+        flat={} if tree else dict(zip(problem.ks, partitions, strict=True)),
     )
 
 
-def _requested_k(k: int | None, method: Method, start: Start, items: int) -> int | None:
+def _requested_ks(ks: Sequence[int], method: Method, start: Start, items: int) -> Sequence[int]:
     if method.algorithm == "kmeans" and not isinstance(start, str):
-        if k not in (None, len(start)):
-            raise InputError(f"k-means needs {k} items to start from, but {len(start)} were named")
-        k = len(start)
-    if k is not None:
+        if ks and len(start) not in ks:
+            raise InputError(
+                f"k-means needs {ks[0]} items to start from, but {len(start)} were named"
+            )
+        ks = [len(start)]
+    for k in ks:
         check_k(k, items)
-    return k
+    return ks
 
 
 def _numbered(clusters: Ints) -> Ints:

@@ -116,4 +116,5 @@ def gap_reference(
 
 def _recipe(method: Method) -> tuple[str, str]:
     # Random references have no ties, which alone set agnes apart from hclust.
-    return method.up_to_ties.algorithm, method.linkage
+    # A box has no shape for a graph to follow, so there spectral clustering is slow k-means.
+    return method.up_to_ties.algorithm.replace("spectral", "kmeans"), method.linkage

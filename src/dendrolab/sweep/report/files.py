@@ -6,9 +6,11 @@ from dendrolab.core.record import Files
 from dendrolab.core.results import Analysis, Fit, Method
 from dendrolab.core.sequences import Sequences
 from dendrolab.io.newick import newick_file
+from dendrolab.io.tables import tsv
 from dendrolab.report.curves import k_panels, line_grid
 from dendrolab.report.dendrogram import dendrogram, dendrogram_grid, tree_strips
 from dendrolab.report.silhouette import silhouette_plot
+from dendrolab.sweep.report.evidence import top_features
 from dendrolab.sweep.report.exports import fasta_files, itol_files
 from dendrolab.sweep.report.flags import find_flags
 from dendrolab.sweep.report.gene_content import gene_content
@@ -54,6 +56,8 @@ def analysis_files(analysis: Analysis, threads: int | None = None) -> Files:
     files |= _method_files(analysis) | _answer_files(analysis, levels[answer.headline_level])
     if isinstance(dataset.data, Sequences):
         files |= fasta_files(dataset.data, levels[answer.headline_level])
+    if features := top_features(analysis):
+        files["top_features.tsv"] = tsv(features)
     if content := gene_content(analysis):
         files |= content.files()
     files |= reference_of(analysis, {name: one.names for name, one in levels.items()}).files()
@@ -113,7 +117,7 @@ def _answer_files(analysis: Analysis, headline: Level) -> Files:
     if (plain := newick_file(tree, support, plain=True)) != files["recommended.nwk"]:
         files["recommended_plain.nwk"] = plain
     if isinstance(dataset.data, Features):
-        shown = heatmap_of(dataset.data, answer.method.metric)
+        shown = heatmap_of(dataset.data, answer.method)
         strips = tree_strips(tree, partition, dataset.labels)
         files["plots/heatmap.png"] = clustered_heatmap(shown, tree, strips, title=dataset.name)
     return files

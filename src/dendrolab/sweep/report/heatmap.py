@@ -9,8 +9,10 @@ import numpy as np
 from dendrolab.cluster.agglomerative import hclust
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.features import Features
+from dendrolab.core.results import Method
 from dendrolab.core.tree import Tree
 from dendrolab.distance.features import metric_coordinates
+from dendrolab.distance.preparation import apply_preparation
 from dendrolab.report.layout import Layout, lay_out
 from dendrolab.report.palette import INK
 from dendrolab.report.raster import render_png
@@ -39,12 +41,13 @@ class Heatmap:
     caption: str
 
 
-def heatmap_of(features: Features, metric: str, most: int = MOST_COLUMNS) -> Heatmap:
+def heatmap_of(features: Features, method: Method, most: int = MOST_COLUMNS) -> Heatmap:
     """The most variable columns, as z-scores clustered by Ward's method.
 
-    Rows are first taken as `metric` sees them.
+    Rows are first taken as `method` sees them.
     """
-    values = metric_coordinates(features, metric)[:, : len(features.columns)]
+    prepared = apply_preparation(features, method.preparation)
+    values = metric_coordinates(prepared, method.metric)[:, : len(features.columns)]
     chosen = np.sort(np.argsort(-np.var(values, axis=0), kind="stable")[:most])
     values = _z_scores(values[:, chosen])
     tree = lay_out(_column_tree(values)) if len(chosen) > 1 else None

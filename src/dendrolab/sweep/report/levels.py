@@ -128,6 +128,7 @@ def describe_levels(
     levels = {}
     for name, grouping in answer.groupings.items():
         clusters = _describe_clusters(analysis, grouping, vocabulary, strips[name])
+        clusters = [replace(one, name=_guide_name(dataset, one) or one.name) for one in clusters]
         named = [Named(one.name, one.members, one.representative) for one in clusters]
         renamed = zip(clusters, distinct_names(named, sources), strict=True)
         clusters = [replace(cluster, name=distinct) for cluster, distinct in renamed]
@@ -136,6 +137,14 @@ def describe_levels(
     if isinstance(dataset.data, Sequences):
         _add_likeness(dataset.data, list(levels.values()), threads)
     return levels
+
+
+def _guide_name(dataset: Dataset, cluster: Cluster) -> str:
+    """The label that most of the cluster's guide items have."""
+    if not dataset.guide:
+        return ""
+    tally = _commonest([dataset.data.ids[item] for item in cluster.members], dataset.guide)
+    return tally.label if 2 * tally.members > tally.labelled else ""
 
 
 def _sources_of_names(dataset: Dataset, vocabulary: Vocabulary) -> list[list[Words]]:

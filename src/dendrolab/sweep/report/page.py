@@ -9,6 +9,7 @@ from dendrolab.core.results import Analysis, Fit
 from dendrolab.report.curves import k_panels, line_grid
 from dendrolab.report.page import render_page
 from dendrolab.report.strips import Strip
+from dendrolab.sweep.report.evidence import show_vote, top_features
 from dendrolab.sweep.report.flags import Flag
 from dendrolab.sweep.report.gene_content import gene_content
 from dendrolab.sweep.report.levels import Level
@@ -51,6 +52,8 @@ def sweep_page(
         label_strips=labels,
         label_scores=_label_scores(analysis, levels),
         gene_content=gene_content(analysis),
+        vote=show_vote(analysis),
+        top_features=top_features(analysis),
         methods_text=methods_paragraph(analysis, levels),
         files=linked_files(files, answer.headline_level),
         method=answer.method,

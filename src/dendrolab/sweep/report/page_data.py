@@ -10,8 +10,9 @@ import numpy as np
 from dendrolab.core.arrays import Floats, Ints, Mask
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
-from dendrolab.core.results import Analysis
+from dendrolab.core.results import Analysis, Method
 from dendrolab.core.sequences import Sequences
+from dendrolab.distance.nearest import nearest_neighbours
 from dendrolab.report.colouring import unused_colours
 from dendrolab.report.layout import Layout, lay_out
 from dendrolab.report.palette import INK, MUTED, NEUTRAL, PALE, RULE, STRONG
@@ -22,7 +23,6 @@ from dendrolab.sweep.report.levels import Level
 from dendrolab.sweep.report.vocabulary import gene_in, species_in
 from dendrolab.sweep.report.wording import method_title
 from dendrolab.validate.embedding import principal_coordinates
-from dendrolab.validate.nearest import nearest_neighbours
 
 MOST_IN_HEATMAP = 500
 MOST_IN_MAP = 2000
@@ -61,9 +61,7 @@ def page_data(
         "nearest": _nearest(distances, rows, answer.unrelated[layout.order]),
         "distances": _heatmap(*_sample(distances, rows, MOST_IN_HEATMAP)),
         "map": _map(*_sample(distances, rows, MOST_IN_MAP)),
-        "values": _values(data, answer.method.metric, layout)
-        if isinstance(data, Features)
-        else None,
+        "values": _values(data, answer.method, layout) if isinstance(data, Features) else None,
     }
 
 
@@ -112,10 +110,10 @@ def _nearest(distances: Dissimilarity, rows: Ints, unrelated: Mask) -> list[list
     return nearest
 
 
-def _values(features: Features, metric: str, layout: Layout) -> dict[str, object]:
+def _values(features: Features, method: Method, layout: Layout) -> dict[str, object]:
     """Every row is kept, so a long table has room for fewer columns."""
     most = min(max(_MOST_CELLS // len(features), _FEWEST_COLUMNS), MOST_COLUMNS)
-    shown = heatmap_of(features, metric, most)
+    shown = heatmap_of(features, method, most)
     shades = np.rint(127 * (1 + (shown.scores[layout.order] / COLOUR_LIMIT).clip(-1, 1)))
     return {
         "columns": shown.columns,

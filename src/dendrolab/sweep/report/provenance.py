@@ -25,6 +25,7 @@ _CONTENTS = {
     "agreement.tsv": "the agreement between methods",
     "counts.tsv": "the members of each cluster in each pooled file",
     "sources.nwk": "the tree of the pooled files",
+    "top_features.tsv": "the features that set each cluster apart",
     "flags.tsv": "items that deserve a second look",
     "recommended.nwk": "the tree, with support",
     "recommended_plain.nwk": "the tree with names that need no quotes (the column “tip”), for R",
@@ -51,7 +52,7 @@ def linked_files(files: Sequence[str], headline: str) -> list[Link]:
 def methods_paragraph(analysis: Analysis, levels: Mapping[str, Level]) -> str:
     answer, data = analysis.answer, analysis.dataset.data
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
-    metrics = ", ".join(dict.fromkeys(fit.method.metric for fit in analysis.fits))
+    metrics = ", ".join(dict.fromkeys(fit.method.space.replace("_", " ") for fit in analysis.fits))
     counts = ", ".join(f"{name} {len(level.clusters):,}" for name, level in levels.items())
     sentences = [
         f"{counted(len(data), noun_of(analysis))} were clustered with dendrolab "

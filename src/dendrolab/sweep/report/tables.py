@@ -5,6 +5,7 @@ from math import nan
 
 import numpy as np
 
+from dendrolab.core.features import Features
 from dendrolab.core.record import Files
 from dendrolab.core.results import LEVELS, Analysis, Fit
 from dendrolab.core.sequences import Sequences
@@ -34,6 +35,11 @@ def summary_row(fit: Fit, analysis: Analysis) -> Row:
         "silhouette": float(widths.mean()) if widths.size else nan,
         "k": fit.partition.k,
         "cut_is_tied": bool(fit.cut_is_tied),
+        **(
+            {"preparation": fit.method.preparation}
+            if isinstance(analysis.dataset.data, Features)
+            else {}
+        ),
         "selection_score": analysis.answer.selection_scores.get(fit.method, nan),
         **agreement_with_labels(fit.partition, analysis.dataset.labels),
     }
@@ -64,6 +70,7 @@ def item_rows(analysis: Analysis, levels: Mapping[str, Level]) -> list[Sequence[
         **{name: levels[name].partition.clusters.tolist() for name in LEVELS},
         "support": [round(share, 4) for share in headline.grouping.item_support.tolist()],
     }
+    columns |= {name: levels[name].partition.clusters.tolist() for name in analysis.answer.cuts}
     if sources := analysis.dataset.sources:
         columns["source"] = [sources[name] for name in data.ids]
     if isinstance(data, Sequences):

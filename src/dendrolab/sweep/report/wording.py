@@ -37,7 +37,8 @@ def noun_of(analysis: Analysis) -> str:
 
 
 def method_title(method: Method) -> str:
-    return f"{method.metric}: {method.algorithm} {method.linkage}".removesuffix(" none")
+    space = method.space.replace("_", " ")
+    return f"{space}: {method.algorithm} {method.linkage}".removesuffix(" none")
 
 
 def open_with(analysis: Analysis, headline: Level) -> Opening:
@@ -49,7 +50,7 @@ def open_with(analysis: Analysis, headline: Level) -> Opening:
         caution = "A tree can be drawn for any data, so do not read groups into the one below."
         return Opening(f"No groups were found among {these}.", [], [answer.reason, caution])
 
-    if requested:
+    if requested and not analysis.dataset.guide:
         lead = f"As asked, {these} were cut into {counted(k, 'group')}"
     elif headline.unassigned:
         lead = f"Of {these}, {count - headline.unassigned:,} fall into {counted(k, 'group')}"

@@ -13,7 +13,7 @@ from dendrolab.core.results import LEVELS
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.features import feature_dissimilarity
 from dendrolab.distance.kmers import usual_kmer
-from dendrolab.distance.preparation import prepare_features
+from dendrolab.distance.preparation import apply_preparation, prepare_features
 from dendrolab.distance.sequences import sequence_dissimilarity
 from dendrolab.grouping.by_identity import NO_LEADER, Leaders
 from dendrolab.grouping.nearest_known import nearest_by, reaches
@@ -119,6 +119,7 @@ def _measure(
     table = Features(ids, new.columns, np.vstack([reference.values, new.values]))
     steps = {name: facts.settings[name] for name in _PREPARATION if name in facts.settings}
     table = prepare_features(table, **steps, basis=basis)
+    table = apply_preparation(table, facts.method.preparation, basis)
     return lambda some: feature_dissimilarity(table.take(some), metric, threads=threads)
 
 

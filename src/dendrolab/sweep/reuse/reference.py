@@ -16,9 +16,9 @@ from dendrolab.core.features import Features
 from dendrolab.core.record import Files
 from dendrolab.core.results import Analysis, Method
 from dendrolab.core.sequences import Sequences
+from dendrolab.distance.nearest import nearest_neighbours
 from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.errors import InputError
-from dendrolab.validate.nearest import nearest_neighbours
 
 FACTS, ARRAYS = "model/facts.json", "model/arrays.npz"
 NEIGHBOURS = 10
