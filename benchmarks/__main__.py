@@ -15,6 +15,8 @@ AREAS = (
     "taxonomy",
     "confidence",
     "accuracy",
+    "constants",
+    "tables",
     "assign",
     "scale",
     "proteomes",

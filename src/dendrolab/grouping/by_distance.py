@@ -10,16 +10,16 @@ from dendrolab.cluster.algorithms import Problem, solve
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
-from dendrolab.core.results import LEVELS, Fit, Method, Vote
+from dendrolab.core.results import LEVELS, Fit, Method, Space, Vote
 from dendrolab.core.tree import Tree
-from dendrolab.distance.features import is_angular, metric_coordinates
+from dendrolab.distance.features import metric_coordinates
 from dendrolab.distance.pairwise import euclidean
 from dendrolab.distance.preparation import apply_preparation
 from dendrolab.grouping.contest import leaders
 from dendrolab.grouping.jury import Poll, candidate_ks, jumps_of, jurors_among, poll
 from dendrolab.grouping.proposal import Proposal, Verdict
 from dendrolab.grouping.reasons import explain_no_groups, explain_vote
-from dendrolab.grouping.structure import shows_groups
+from dendrolab.grouping.structure import shows_groups, table_shows_groups
 from dendrolab.grouping.support import Hierarchy, Trial
 from dendrolab.grouping.trees import Merges, Recipe, members_of
 from dendrolab.validate.embedding import in_own_span, principal_coordinates
@@ -109,7 +109,7 @@ def propose_by_distance(
     winner, d = rivals[0], problems[rivals[0].space].d
     tree = trees[winner] or bench.tree_around(winner, cuts[winner][best])
 
-    has_groups = ks[best] > 1 and _is_clumped(jurors, problems, features, seed)
+    has_groups = ks[best] > 1 and _is_clumped(jurors, d, features, seed)
     levels, headline = _choose_levels(polled, int(ks[best]) if has_groups else 1)
     voters = jurors if len(d) <= _LARGE_SET else rivals
 
@@ -145,18 +145,12 @@ def _problem(method: Method, d: Dissimilarity, features: Features | None, seed: 
 
 
 def _is_clumped(
-    jurors: Sequence[Method], problems: Mapping[str, Problem], features: Features | None, seed: int
+    jurors: Sequence[Method], d: Dissimilarity, features: Features | None, seed: int
 ) -> bool:
-    """Tests the first juror's space. Rows keep their lengths, as on a sphere clouds bunch."""
-    first = jurors[0]
     if features is None:
-        return shows_groups(problems[first.space].d, seed=seed)
-    prepared = apply_preparation(features, first.preparation)
-    values = metric_coordinates(prepared, first.metric)
-    if is_angular(first.metric):
-        values = prepared.values - prepared.values.mean(axis=1, keepdims=True)
-    by_shape = not is_angular(first.metric) and any(is_angular(one.metric) for one in jurors)
-    return shows_groups(values, by_shape=by_shape, seed=seed)
+        return shows_groups(d, seed=seed)
+    spaces = [Space(juror.preparation, juror.metric) for juror in jurors]
+    return table_shows_groups(features, spaces, seed=seed)
 
 
 def _cuts(fit: Fit, ks: Ints, bench: _Bench) -> Ints:

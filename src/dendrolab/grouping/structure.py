@@ -6,6 +6,7 @@ fewer items than there are on either side. The first finds groups that many feat
 second those that lie along one.
 """
 
+from collections.abc import Sequence
 from statistics import NormalDist
 
 import numpy as np
@@ -14,7 +15,11 @@ from dendrolab.cluster.agglomerative import hclust
 from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.condensed import take_pairs
 from dendrolab.core.dissimilarity import Dissimilarity, as_dissimilarity
+from dendrolab.core.features import Features
+from dendrolab.core.results import Space
+from dendrolab.distance.features import is_angular, metric_coordinates
 from dendrolab.distance.pairwise import euclidean
+from dendrolab.distance.preparation import apply_preparation
 from dendrolab.grouping.clades import Clades
 from dendrolab.validate.embedding import (
     in_own_span,
@@ -39,6 +44,19 @@ _DEEP_VALLEY, _SLIGHT_VALLEY, _FAINT_VALLEY = 3.3, 2.2, 1.4
 _HANDFUL = 20
 _MOST_VALLEYS = 10
 _LARGE_SHARE = 0.1
+
+
+def table_shows_groups(features: Features, spaces: Sequence[Space], *, seed: int) -> bool:
+    """Tests the first space. Rows keep their lengths, as on a sphere even one cloud bunches."""
+    prepared = apply_preparation(features, spaces[0].preparation)
+    if is_angular(spaces[0].metric):
+        return shows_groups(
+            prepared.values - prepared.values.mean(axis=1, keepdims=True), seed=seed
+        )
+    by_shape = any(is_angular(space.metric) for space in spaces)
+    return shows_groups(
+        metric_coordinates(prepared, spaces[0].metric), by_shape=by_shape, seed=seed
+    )
 
 
 def shows_groups(data: Dissimilarity | Floats, *, by_shape: bool = False, seed: int) -> bool:
