@@ -7,6 +7,7 @@ resolutions for each set, which takes the labels to know.
 import numpy as np
 import pandas as pd
 import scanpy as sc
+from scipy.sparse import csr_matrix
 
 from benchmarks.harness import public_data
 from benchmarks.scanpy_recipe import cluster
@@ -34,7 +35,10 @@ def _scores(counts, truth):
         return adjusted_rand(truth, clusters.astype(int).reindex(truth.index, fill_value=-1))
 
     ours = cluster_cells(counts)["Clusters"]
-    data = cluster(sc.AnnData(counts.matrix.T.tocsr(), pd.DataFrame(index=list(counts.cells.ids))))
+    # Given SciPy's newer csr_array, scanpy 1.11 fills all memory.
+    data = cluster(
+        sc.AnnData(csr_matrix(counts.matrix.T), pd.DataFrame(index=list(counts.cells.ids)))
+    )
     theirs = [score(data.obs["leiden"])]
     for resolution in (0.5, 0.25):
         sc.tl.leiden(data, flavor="igraph", n_iterations=2, resolution=resolution)
