@@ -17,7 +17,7 @@ _FEWEST_GENES = 6
 # The halves of a bell are 2.7 deviations apart, and those of an even continuum 3.5.
 _ANY_GAP, _CLEAR_GAP, _WIDE_GAP = 2.7, 3.6, 9
 # The share of the expected gap that makes a border sharp: in all, or beyond what any cut gives.
-_SHARPNESS, _SHARPNESS_BEYOND = 0.7, 0.3
+_SHARPNESS, _SHARPNESS_BEYOND = 0.77, 0.3
 _MARKERS, _MARKER_FOLD, _SWITCHED_FOLD = 5, 5, 15
 _SHRINKAGE = 0.3
 
