@@ -1,6 +1,6 @@
 """How well the defaults find known cell types, against scanpy's recipe with its own defaults.
 
-The tissues' seeds played no part in choosing any rule. scanpy is also shown at the best of three
+No threshold was fitted to these tissues' seeds. scanpy is also shown at the best of three
 resolutions for each set, which takes the labels to know.
 """
 
