@@ -159,7 +159,7 @@ def _trace(
         for at in range(start + next_to, end):
             way[at - start] += _ACROSS_OPEN * (across[at] > np.int32(above[at] - first))
         if highest > best:
-            best, last_row, last_column = highest, row + 1, max(0, row + low) + 1
+            best, last_row, last_column = int(highest), row + 1, max(0, row + low) + 1
             while above[last_column] < highest:
                 last_column += 1
 

@@ -106,22 +106,28 @@ def _pair_sums(
         if item == len(scales) - 1:
             continue
         row, total = pair_index(len(scales), item, 0), 0.0
+        floor, scale = floors[item], scales[item]
         # Walk outwards from the leaf: the highest join passed is where the two leaves meet. Only
         # later items count, so that reading stays within one row, and without a branch.
         for step, stop in ((1, len(leaves)), (-1, -1)):
-            merge = -1
+            merge, run = -1, 0.0
             for other in range(place + step, stop, step):
-                merge = max(merge, joins[other - (step > 0)])
-                if not inside[merge]:
-                    break
-                partner = leaves[other]
-                value = min(pairs[row + max(partner, item + 1)], cap)
-                weight = max(value - floors[item], 0) * scales[item]
+                # Unsigned positions spare numba's check for negative ones.
+                at, join = np.uint64(other), joins[np.uint64(other - (step > 0))]
+                if join > merge:
+                    across[merge] += run
+                    merge, total, run = join, total + run, 0.0
+                    if not inside[merge]:
+                        break
+                partner = np.uint64(leaves[at])
+                value = min(pairs[np.uint64(row + max(leaves[at], item + 1))], cap)
+                weight = max(value - floor, 0) * scale
                 weight += max(value - floors[partner], 0) * scales[partner]
-                weight *= partner > item
-                across[merge] += weight
-                around[other] += weight
-                total += weight
+                weight *= leaves[at] > item
+                around[at] += weight
+                run += weight
+            across[merge] += run
+            total += run
         around[place] += total
     return across, around
 

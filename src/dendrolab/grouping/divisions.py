@@ -81,10 +81,29 @@ def _weigh(
             read_row(likeness, len(floors), members, place, row)
             if count < len(members):
                 # The floor lies below any tie, or copies would have no neighbours.
-                farthest = np.partition(row, len(row) - count)[len(row) - count]
+                farthest = _select(row, len(row) - count)
                 for value in row:
                     floors[item] = max(floors[item], value * (value < farthest))
             total = 0.0
             for value in row:
                 total += max(value - floors[item], 0)
             scales[item] = 1 / total if total else 0
+
+
+@kernel
+def _select(values: Floats, rank: int) -> float:
+    """The value of this rank, reordering the rest. `np.partition` takes seconds to compile."""
+    low, high = 0, len(values) - 1
+    while low < high:
+        pivot, left, right = values[rank], low, high
+        while left <= right:
+            while values[left] < pivot:
+                left += 1
+            while values[right] > pivot:
+                right -= 1
+            if left <= right:
+                values[left], values[right] = values[right], values[left]
+                left, right = left + 1, right - 1
+        low, high = left if right < rank else low, right if rank < left else high
+    found: float = values[rank]
+    return found

@@ -27,8 +27,11 @@ def cut_tight_groups(
     ranks = clades.joins + len(leaves) * is_given
     starts = np.flatnonzero(np.diff(families[clades.order], prepend=-1, append=-1))
     items, is_cut = item_count(kinship.likeness), np.zeros(len(ranks), dtype=np.bool_)
+    # Sorted here, since a sort takes seconds to compile. The join after a family comes last in it.
+    family = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+    turns = np.lexsort((-ranks, np.diff(family), family[:-1])) - starts[family[:-1]]
     widths = _cut_each(
-        kinship.likeness, items, leaves, ranks, is_given, starts, _USUAL_GROUPS, is_cut
+        kinship.likeness, items, leaves, turns, is_given, starts, _USUAL_GROUPS, is_cut
     )
     undone = ~divisions
     undone[clades.joins[is_cut]] |= real[clades.joins[is_cut]]
@@ -40,19 +43,19 @@ def _cut_each(
     likeness: Floats,
     items: int,
     leaves: Ints,
-    ranks: Ints,
+    turns: Ints,
     is_given: Mask,
     starts: Ints,
     usual_groups: float,
     is_cut: Mask,
 ) -> Floats:
-    """A family is a run of `leaves`, and its joins are undone from the highest rank down."""
+    """A family is a run of `leaves`, and its joins are undone in the order of its `turns`."""
     totals = np.zeros(2)
     for family in range(len(starts) - 1):
         start, stop = starts[family], starts[family + 1]
         usual, fewest = usual_groups * sqrt(stop - start), is_given[start : stop - 1].sum()
         most = max(fewest, min(stop - start - 1, int(_TRIED * usual)))
-        places = np.argsort(-ranks[start : stop - 1])[:most]
+        places = turns[start : start + most]
         widths = _widths(likeness, items, leaves[start:stop], places)
         best, least = fewest, np.inf
         for cuts in range(fewest, most + 1):
@@ -72,7 +75,8 @@ def _widths(likeness: Floats, items: int, members: Ints, places: Ints) -> Floats
     count, groups = len(members), len(places) + 1
     home = np.zeros(count, dtype=np.int64)
     for place in places:
-        home[place + 1 :] += 1
+        for member in range(place + 1, count):
+            home[member] += 1
     sums, sizes = np.zeros((count, groups)), np.zeros(groups)
     for first, item in enumerate(members):
         sizes[home[first]] += 1
