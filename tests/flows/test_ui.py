@@ -62,6 +62,16 @@ def test_the_mlflow_ui_shows_runs_metrics_and_a_dendrogram(workspace, page):
             "[...document.images].some(img => img.src.startsWith('blob:') && img.naturalWidth)"
         )
         page.screenshot(path=workspace / "dendrogram.png")
+
+        page.goto(link)
+        page.get_by_role("link", name="ABC", exact=True).click()
+        page.get_by_role("tab", name="Artifacts").click()
+        page.get_by_text("report.html").first.click()
+        report = page.frame_locator("iframe")
+        report.locator("[data-cluster='1']:visible").click()
+        report.get_by_text("Save FASTA").click()
+        expect(report.locator("#panel-status")).to_contain_text("cluster_1.fasta was copied")
+        page.screenshot(path=workspace / "report.png")
     assert [url for url in requested if url.startswith("http") and origin not in url] == []
 
 

@@ -29,8 +29,13 @@ def distinct_names(groups: Sequence[Named], sources: Iterable[Sequence[Words]]) 
                 if new := [word for word in added if word.lower() not in known]:
                     names[place] = f"{names[place]} {'/'.join(new)}".strip()
     for alike in _clashes(names):
-        for place in filter(names.__getitem__, alike):
-            names[place] += f" like {groups[place].representative}"
+        whole = [groups[place].representative for place in alike]
+        # The last field of `gi|1045740|gb|AAC71283.1|` is enough.
+        short = [name.rstrip("|").rpartition("|")[2] for name in whole]
+        for place, name in zip(
+            alike, short if len(set(short)) == len(short) else whole, strict=True
+        ):
+            names[place] += f" like {name}" if names[place] else ""
     return names
 
 
