@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 from Bio.Seq import reverse_complement
 from pandas.testing import assert_frame_equal
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, squareform
 from workspaces import AMINO_ACIDS, families, logged_runs, mlflow_client, read_tsv, write_fasta
 
 from dendrolab import assign, find_groups
 from dendrolab.errors import InputError
+from dendrolab.sweep.reuse.assign import _measure
+from dendrolab.sweep.reuse.newcomers import read_newcomers
 from support import dendrolab
 
 ONE_TREE = {"algorithm": "hclust", "linkage": "average"}
@@ -104,6 +106,16 @@ def test_samples_are_prepared_as_the_known_ones_were(options):
     if options:
         kinds = [groups.clusters.cluster[f"k{name[1]}_1_{name[1]}"] for name in new.index]
         assert placed.cluster.tolist() == [*kinds, 0]
+
+
+@pytest.mark.parametrize("metric", [(), "aitchison", "braycurtis"])
+def test_the_distances_of_new_samples_are_the_runs_own(metric):
+    known = (samples(12, 1) - 100).clip(0)
+    reference = find_groups(known, metric=metric, k=3)._reference
+    copies = pd.concat([known.loc[reference.facts.ids], (samples(30, 2) / 1000).round(2)])
+    new = read_newcomers(copies, reference.facts)
+    square = squareform(_measure(reference, new, 1)(list(range(12 + len(new)))).values)
+    np.testing.assert_allclose(np.sort(square[12:24, :12])[:, 1:11], reference.distances)
 
 
 def test_the_nearest_row_is_scipys_and_a_missing_feature_is_noted():

@@ -1,7 +1,7 @@
 """New sequences or samples, placed in the groups of a result. The result does not change."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from dendrolab.core.results import LEVELS
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.features import feature_dissimilarity
 from dendrolab.distance.kmers import usual_kmer
-from dendrolab.distance.preparation import apply_preparation, prepare_features
+from dendrolab.distance.preparation import apply_preparation, logs, prepare_features
 from dendrolab.distance.sequences import sequence_dissimilarity
 from dendrolab.grouping.by_identity import NO_LEADER, Leaders
 from dendrolab.grouping.nearest_known import nearest_by, reaches
@@ -120,6 +120,9 @@ def _measure(
     steps = {name: facts.settings[name] for name in _PREPARATION if name in facts.settings}
     table = prepare_features(table, **steps, basis=basis)
     table = apply_preparation(table, facts.method.preparation, basis)
+    if metric == "aitchison":
+        # It would learn what a zero stands for from whichever rows it is given.
+        table = replace(table, values=2 ** logs(table, basis).values)
     return lambda some: feature_dissimilarity(table.take(some), metric, threads=threads)
 
 
