@@ -22,7 +22,7 @@ from dendrolab.grouping.structure import table_shows_groups
 from dendrolab.validate.agreement import adjusted_rand
 
 # No rule was chosen on these studies, or on the clouds of this seed.
-HELD_OUT, HELD_OUT_SEED = ("bittner", "dyrskjot", "khan", "nutt", "shipp", "yeoh"), 27182
+HELD_OUT, HELD_OUT_SEED = ("bittner", "dyrskjot", "khan", "nutt", "shipp", "yeoh"), 16180
 # The peer takes minutes on the largest tables, so it is run on those of up to so many samples.
 MOST_FOR_PEER = 110
 PEER = """

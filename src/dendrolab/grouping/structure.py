@@ -36,8 +36,8 @@ _DIMENSIONS = 10
 _FEATURE_SHARE, _FEWEST_FEATURES = 0.25, 50
 _REFERENCES = 40
 _KS = np.array([2, 3, 4, 6, 8, 11])
-# In standard errors: how much tighter than normal clouds, and how much less for uniform ones.
-_TIGHTER, _TIGHTER_WITH_VALLEY, _UNIFORM_LEEWAY = 3.5, 2.5, 1.5
+# In standard errors: how much tighter than normal clouds, with a valley, and than uniform ones.
+_TIGHTER, _TIGHTER_WITH_VALLEY, _THAN_UNIFORM = 3.5, 2.7, 2.0
 # In standard errors. A slight valley is three items on each side and none between; in a handful of
 # items, two on each side will do.
 _DEEP_VALLEY, _SLIGHT_VALLEY, _FAINT_VALLEY = 3.3, 2.2, 1.4
@@ -161,7 +161,7 @@ def _tighter_than_clouds(points: Floats, ks: Ints, needed: float, seed: int) -> 
     random = np.random.default_rng(seed)
     for draw, errors in (
         (random.standard_normal, needed),
-        (random.random, needed - _UNIFORM_LEEWAY),
+        (random.random, _THAN_UNIFORM),
     ):
         clouds = draw((_REFERENCES, *points.shape))
         axes = np.linalg.qr(clouds - clouds.mean(axis=1, keepdims=True))[0]
