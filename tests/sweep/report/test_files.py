@@ -15,6 +15,7 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 from dendrolab import Partition, Sequences, hclust
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
+from dendrolab.core.results import Method
 from dendrolab.report.strips import cluster_strip
 from dendrolab.sweep.report.exports import MOST_FASTA_FILES
 from dendrolab.sweep.report.files import analysis_files, files_of_method, fit_files
@@ -221,7 +222,8 @@ def test_the_heatmap_takes_narrow_tables_with_flat_rows(metric, width):
     features = Features(numbered_ids(4), numbered_ids(width), values)
     tree = hclust(pdist(values), "average")
     strips = [cluster_strip(Partition(tree.ids, tree.cut(2)))]
-    image = clustered_heatmap(heatmap_of(features, metric), tree, strips, title="")
+    shown = heatmap_of(features, Method(metric, "hclust", "average"))
+    image = clustered_heatmap(shown, tree, strips, title="")
     assert imread(BytesIO(image)).shape[1] == 1200
 
 
