@@ -17,6 +17,8 @@ AREAS = (
     "accuracy",
     "constants",
     "tables",
+    "embed",
+    "remote",
     "assign",
     "scale",
     "proteomes",

@@ -3,6 +3,7 @@
 from dendrolab.align import blastp, tiles
 from dendrolab.align.search import links, seeds
 from dendrolab.distance import features, kinship, preparation, scores, sequences
+from dendrolab.embed import vectors
 from dendrolab.grouping import by_guide, by_identity, by_parts, extension, parts, representatives
 from dendrolab.grouping import recommend as recommendation
 from dendrolab.sweep import analysis, sources
@@ -17,6 +18,8 @@ prepare_features = plain_task(preparation.prepare_features)
 # The analysis keeps the assembled alignment, which also serves a changed set of sequences.
 align_tile = plain_task(tiles.align_tile)
 blastp_scores = cached_task(blastp.blastp_scores)
+# Vectors are kept one by one, for any later set that holds the same sequence.
+embed = plain_task(vectors.embed)
 with_kinship = cached_task(kinship.with_kinship)
 score_dissimilarity = cached_task(scores.score_dissimilarity)
 sequence_dissimilarity = cached_task(sequences.sequence_dissimilarity)

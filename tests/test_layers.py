@@ -14,7 +14,7 @@ SOURCE = REPOSITORY / "src" / "dendrolab"
 NUMERICAL = ("core", "align", "distance", "cluster", "validate", "grouping")
 LAYERS = (
     *("data", "core", "io", "storage", "network"),
-    *("align", "distance", "cluster", "validate", "grouping", "report", "tracking"),
+    *("align", "distance", "cluster", "validate", "grouping", "embed", "report", "tracking"),
     *("sweep", "cells", "taxonomy", "study", "runtime", "tasks", "flows", "cli"),
 )
 PACKAGES = {
@@ -44,6 +44,7 @@ def test_a_package_imports_only_earlier_ones_so_there_is_no_cycle(package):
     [
         ("mlflow", {"tracking"}),
         ("matplotlib", {"report", "sweep", "cells", "taxonomy"}),
+        ("torch", {"embed"}),
         ("prefect", {"runtime", "tasks", "flows"}),
     ],
 )

@@ -4,7 +4,7 @@ import pytest
 from dendrolab.align.all_pairs import score_all
 from dendrolab.core.features import Features
 from dendrolab.core.identifiers import numbered_ids
-from dendrolab.core.results import LEVELS, Method
+from dendrolab.core.results import LEVELS, REMOTE, Method
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
 from dendrolab.distance.features import feature_dissimilarity
@@ -48,7 +48,7 @@ def check_shape(answer, ids, leeway=1e-9):
     assert len(clades[-1]) == len(ids)
     assert len(answer.node_support) == len(ids) - 1
     assert not ((answer.node_support < 0) | (answer.node_support > 1)).any()
-    assert tuple(answer.levels) == LEVELS
+    assert tuple(answer.levels) in (LEVELS, (REMOTE, *LEVELS))
     coarser = np.ones(len(ids))
     for grouping in (*answer.levels.values(), answer.headline):
         clusters = grouping.partition.clusters

@@ -11,6 +11,9 @@ from dendrolab.core.partition import Partition
 from dendrolab.core.tree import Tree
 
 LEVELS = ("coarse", "medium", "fine")
+REMOTE = "remote"
+"""A further level, above coarse, that a language model adds."""
+
 NO_LINKAGE = AS_GIVEN = "none"
 
 
@@ -108,7 +111,7 @@ class Vote:
 class Answer:
     """The recommendation: nested `levels` and the `headline`, drawn on `tree`.
 
-    `headline_level` is one of `LEVELS`, or "requested" for a cut that the user chose.
+    `headline_level` is one of `levels`, or "requested" for a cut that the user chose.
     `node_support` has a value per merge of `tree`, NaN where none was measured. `unrelated` marks
     the sequences with no significant relative. `method` has the highest of `selection_scores`.
     `cuts` holds a grouping for each k, if several were requested.

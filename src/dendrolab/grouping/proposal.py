@@ -32,6 +32,8 @@ class Findings(NamedTuple):
 class Proposal:
     """`found` has a partition, and `verdicts` an entry, for each of `LEVELS`; `lead` picks one.
 
+    A language model adds one more of each, for `REMOTE`.
+
     The leaves are `items`; any other item is unrelated. `regroup` repeats the work on some of the
     leaves. With no items, the tree covers everything and all is unassigned.
     """

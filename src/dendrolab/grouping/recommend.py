@@ -9,7 +9,7 @@ from dendrolab.core.arrays import Floats, Ints
 from dendrolab.core.dissimilarity import Dissimilarity
 from dendrolab.core.features import Features
 from dendrolab.core.partition import UNASSIGNED
-from dendrolab.core.results import LEVELS, Answer, Fit, Method
+from dendrolab.core.results import LEVELS, REMOTE, Answer, Fit, Method
 from dendrolab.core.scores import Scores
 from dendrolab.core.tree import Tree, check_k
 from dendrolab.distance.kinship import kinship_of
@@ -18,6 +18,7 @@ from dendrolab.grouping.by_distance import propose_by_distance
 from dendrolab.grouping.by_homology import propose_by_homology
 from dendrolab.grouping.numbering import make_grouping, share_support
 from dendrolab.grouping.proposal import Findings, Proposal, Verdict
+from dendrolab.grouping.remote import BLEND, with_remote_level
 from dendrolab.grouping.support import Hierarchy, resample
 from dendrolab.grouping.trees import Merges, join_merges
 from dendrolab.validate.cluster_sums import cluster_sums
@@ -57,7 +58,8 @@ def recommend(
         check_k(wanted, len(ids))
     if scores is not None and (trees := trees_of(fits)):
         kinship = kinship_of(scores, threads=threads)
-        proposal = propose_by_homology(trees, dissimilarities, kinship, threads=threads)
+        propose = with_remote_level if BLEND in dissimilarities else propose_by_homology
+        proposal = propose(trees, dissimilarities, kinship, threads=threads)
     else:
         proposal = propose_by_distance(
             fits,
@@ -105,19 +107,20 @@ def conclude(
     leaves, headline = items if len(items) else np.arange(len(ids)), support.headline
     partitions = np.full((len(support.items), len(ids)), UNASSIGNED)
     item_support = np.zeros(partitions.shape)
+    names = (*LEVELS, REMOTE)[: len(partitions) - (len(ks) or height is not None)]
     partitions[:, leaves], item_support[:, leaves] = found.partitions, support.items
     unrelated = ~np.isin(np.arange(len(ids)), items)
-    partitions[: len(LEVELS), unrelated] = UNASSIGNED
+    partitions[: len(names), unrelated] = UNASSIGNED
     tree = _with_unrelated(found.tree, leaves, ids)
-    for row, k in enumerate(ks, len(LEVELS)):
+    for row, k in enumerate(ks, len(names)):
         if k > len(leaves):
             partitions[row] = tree.cut(k)
     reason = verdict.reason
     if ks or height is not None:
-        best = int(item_support[len(LEVELS) :].mean(axis=1).argmax())
+        best = int(item_support[len(names) :].mean(axis=1).argmax())
         best = ks.index(verdict.vote.k) if ks and verdict.vote else best
         where = f"into {ks[best]:,}" if ks else f"at height {height:g}"
-        headline, reason = len(LEVELS) + best, f"The tree was cut {where}, as requested. {reason}"
+        headline, reason = len(names) + best, f"The tree was cut {where}, as requested. {reason}"
     if min_size > 1:
         reason += f" Clusters of fewer than {min_size:,} are left unassigned."
 
@@ -125,7 +128,7 @@ def conclude(
     share_support(tree, partitions, headline, item_support, node_support)
     spreads = spreads_in(partitions)
     # A sequence on its own is no group, unless the user's cut makes it one.
-    fewest = [max(min_size, 1 + are_sequences)] * len(LEVELS) + [min_size] * max(len(ks), 1)
+    fewest = [max(min_size, 1 + are_sequences)] * len(names) + [min_size] * max(len(ks), 1)
     groupings = [
         make_grouping(ids, clusters, shares, sums, min_size=size)
         for clusters, shares, sums, size in zip(
@@ -137,14 +140,14 @@ def conclude(
         reason=reason,
         has_groups=verdict.has_groups,
         headline=groupings[headline],
-        headline_level=(*LEVELS, REQUESTED)[min(headline, len(LEVELS))],
-        levels=dict(zip(LEVELS, groupings, strict=False)),
+        headline_level=(*names, REQUESTED)[min(headline, len(names))],
+        levels={name: groupings[names.index(name)] for name in (REMOTE, *LEVELS) if name in names},
         tree=tree,
         node_support=node_support,
         unrelated=unrelated,
         selection_scores=verdict.scores,
         vote=verdict.vote,
-        cuts={f"k{k}": groupings[row] for row, k in enumerate(ks, len(LEVELS)) if len(ks) > 1},
+        cuts={f"k{k}": groupings[row] for row, k in enumerate(ks, len(names)) if len(ks) > 1},
     )
 
 

@@ -20,6 +20,7 @@ from dendrolab.distance.preparation import apply_preparation, prepare_features
 from dendrolab.distance.registry import SCORE_METRICS
 from dendrolab.distance.scores import score_dissimilarity
 from dendrolab.distance.sequences import sequence_dissimilarity
+from dendrolab.embed.distances import measure_with_model
 from dendrolab.grouping.by_guide import guided_answer
 from dendrolab.grouping.by_identity import leaders_at, with_identity
 from dendrolab.grouping.by_parts import hold_contest
@@ -27,6 +28,7 @@ from dendrolab.grouping.extension import extend_answer
 from dendrolab.grouping.parts import divide_into_parts, score_batch
 from dendrolab.grouping.recommend import recommend
 from dendrolab.grouping.representatives import choose_representatives, choose_rows
+from dendrolab.sweep.hints import suggest_embedding
 from dendrolab.sweep.plan import Plan, plan_sweep
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.sparse import find_links, group_parts
@@ -77,6 +79,7 @@ def analyse(dataset: Dataset, settings: SweepSettings, steps: Steps) -> Analysis
     if dataset.guide and (plan.by_parts or plan.by_representatives):
         analysis = replace(analysis, answer=_guide(dataset, analysis.answer, None, settings, steps))
     notes = (*analysis.notes, *unused_settings(analysis, settings))
+    notes += suggest_embedding(analysis, settings)
     return replace(analysis, notes=notes, settings=settings.stated(), unprepared=unprepared)
 
 
@@ -185,6 +188,20 @@ def _sweep(
             dissimilarities[space] = _measure(prepared, scores, method.metric, settings, steps)
             advance(len(dissimilarities), len(plan.methods))
     fits = _fit(dataset.name, dissimilarities, features, plan, settings, steps)
+    if plan.model:
+        assert isinstance(data, Sequences) and scores and scores.kinship
+        with steps.progress(f"{dataset.name}: running the language model") as advance:
+            added, notes = measure_with_model(
+                data,
+                scores.kinship,
+                plan.model,
+                steps,
+                seed=settings.seed,
+                threads=settings.threads,
+                progress=advance,
+            )
+        fits += _fit(dataset.name, added, None, plan.for_metrics(added), settings, steps)
+        return _Swept(fits, dissimilarities | added, replace(scores, notes=scores.notes + notes))
     return _Swept(fits, dissimilarities, scores)
 
 

@@ -111,7 +111,9 @@ def carry_numbers_over(answer: Answer, previous: Mapping[str, Clusters]) -> Answ
     """Renumber each level after the previous run's, given by column of `clusters.tsv`."""
     headline = renumbered(answer.headline, previous[HEADLINE])
     levels = {
-        name: headline if name == answer.headline_level else renumbered(level, previous[name])
+        name: headline
+        if name == answer.headline_level
+        else renumbered(level, previous.get(name, {}))
         for name, level in answer.levels.items()
     }
     return replace(answer, headline=headline, levels=levels)

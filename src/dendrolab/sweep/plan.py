@@ -1,7 +1,7 @@
 """Which methods a sweep tries on a data set, and whether the job fits."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from statistics import median
 
@@ -15,6 +15,7 @@ from dendrolab.core.results import AS_GIVEN, NO_LINKAGE, Fit, Method, Space
 from dendrolab.core.sequences import Sequences
 from dendrolab.core.tree import check_k
 from dendrolab.distance.registry import FEATURE_METRICS, SCORE_METRICS, SEQUENCE_METRICS
+from dendrolab.embed.models import Model, find_model
 from dendrolab.errors import InputError
 from dendrolab.sweep.settings import SweepSettings
 from dendrolab.sweep.table_plan import plan_table
@@ -58,10 +59,17 @@ class Plan:
     voting: tuple[str, ...] = ()
     usual: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    model: Model | None = None
 
     @property
     def needs_scores(self) -> bool:
-        return any(metric in SCORE_METRICS for metric in self.methods)
+        return bool(self.model) or any(metric in SCORE_METRICS for metric in self.methods)
+
+    def for_metrics(self, metrics: Iterable[str]) -> "Plan":
+        """The same algorithms and linkages on other metrics."""
+        usual = next(iter(self.methods.values()))
+        methods = {name: tuple(replace(one, metric=name) for one in usual) for name in metrics}
+        return replace(self, methods=methods)
 
     def only_votes(self, space: str) -> bool:
         return space in self.voting and space not in self.usual
@@ -90,6 +98,8 @@ def plan_sweep(data: Data, settings: SweepSettings) -> Plan:
     if _goes_by_parts(data, metrics, algorithms, settings):
         return Plan(methods, by_representatives=False, by_parts=True)
     plan = Plan(methods, is_large and _has_representatives(data, metrics, settings))
+    if settings.embed and kind_of(data) == "protein":
+        plan = replace(plan, model=find_model(settings.model))
     if not plan.by_representatives:
         _check_fits(len(data), plan)
     return plan
@@ -105,11 +115,12 @@ def _goes_by_parts(
         # No tree relates one part to another, so there is none to cut.
         and not settings.k
         and settings.height is None
+        and not settings.embed
     )
     if settings.sparse and not is_possible:
         raise InputError(
             "--sparse is for proteins, with the built-in aligner, a metric of alignment scores and "
-            "an algorithm that makes trees, and without --k or --height"
+            "an algorithm that makes trees, and without --k, --height or --embed"
         )
     if settings.exact or not is_possible:
         return False
@@ -225,7 +236,8 @@ def _methods(
 
 
 def _check_fits(items: int, plan: Plan) -> None:
-    per_pair = _SCORE_BYTES * plan.needs_scores + _METRIC_BYTES * len(plan.methods) + _TREE_BYTES
+    metrics = len(plan.methods) + 2 * bool(plan.model)
+    per_pair = _SCORE_BYTES * plan.needs_scores + _METRIC_BYTES * metrics + _TREE_BYTES
     check_memory(
         f"comparing all pairs of {items:,} items",
         per_pair * pair_count(items),

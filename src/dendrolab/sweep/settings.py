@@ -59,6 +59,15 @@ class SweepSettings(FlowSettings):
     aligner: Literal["builtin", "blastp"] = Field(
         default="builtin", description="Exact Smith-Waterman, or BLAST+."
     )
+    embed: bool = Field(
+        default=False, description="Look for remote relatives with a protein language model."
+    )
+    model: Path | None = Field(
+        default=None,
+        title="NAME",
+        description="For --embed: an ESM-2 model's folder, or its name on Hugging Face.  "
+        "[default: facebook/esm2_t12_35M_UR50D]",
+    )
     mismatch: float = Field(default=1, gt=0, description="Edit cost of a mismatch.")
     gap: float = Field(default=2, gt=0, description="Edit cost of a gap.")
     kmer: int | None = Field(
@@ -168,6 +177,8 @@ class SweepSettings(FlowSettings):
             raise InputError("give exact or sparse, not both")
         if self.guide:
             self.refuse_other_cuts()
+        if self.model and not self.embed:
+            raise InputError("--model names the language model of --embed; give that too")
         if len(self.labels) not in (0, 1, len(self.inputs)):
             raise InputError("give one label file for all inputs, or one for each")
         return self
@@ -180,6 +191,16 @@ class SweepSettings(FlowSettings):
     def kmeans_start(self) -> str | tuple[str, ...]:
         """A way to pick starting points, or the items to start from."""
         return self.start[0] if len(self.start) == 1 else self.start
+
+    def method_settings(self) -> dict[str, Any]:
+        """A model's folder may be written again, so its files' times count too."""
+        files = sorted(self.model.iterdir()) if self.model and self.model.is_dir() else []
+        times = {"model_files": [file.stat().st_mtime_ns for file in files if file.is_file()]}
+        return super().method_settings() | (times if files else {})
+
+    def input_paths(self) -> list[Path]:
+        """A model's name on Hugging Face is no path."""
+        return [path for path in super().input_paths() if path != self.model or path.is_dir()]
 
     def stated(self) -> dict[str, Any]:
         """The seed, and the options that can change a result and differ from their defaults."""
@@ -195,4 +216,6 @@ class SweepSettings(FlowSettings):
         from dendrolab.io.catalogue import is_catalogued
 
         placed = super()._place(path, folder)
+        if path == self.model:
+            return placed if placed.is_dir() else path
         return path if is_catalogued(str(path)) and not placed.is_file() else placed

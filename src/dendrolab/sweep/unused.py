@@ -20,6 +20,7 @@ _READ_BY = {
     "ids": ("protein", "dna", "hits"),
     "identity": ("protein", "dna"),
     "aligner": ("protein",),
+    "embed": ("protein",),
     "way": ("hits", "distances", "blastp"),
 }
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from mlflow.entities import Run
 
-from dendrolab.core.results import LEVELS
+from dendrolab.core.results import LEVELS, REMOTE
 from dendrolab.core.tree import Tree
 from dendrolab.errors import InputError
 from dendrolab.io.newick import read_newick
@@ -119,7 +119,8 @@ def logged_clusters(store: Store, run: Run) -> dict[str, dict[str, int]] | None:
         columns = dict(zip(table.header, table.columns(), strict=True))
     return {
         level: dict(zip(columns["id"], map(int, columns[level]), strict=True))
-        for level in ("cluster", *LEVELS)
+        for level in ("cluster", *LEVELS, REMOTE)
+        if level in columns
     }
 
 

@@ -9,8 +9,9 @@ import numpy as np
 
 from dendrolab.core.features import Features
 from dendrolab.core.partition import UNASSIGNED
-from dendrolab.core.results import Analysis
+from dendrolab.core.results import REMOTE, Analysis
 from dendrolab.core.sequences import Sequences
+from dendrolab.errors import name_some
 from dendrolab.report.words import counted
 from dendrolab.sweep.report.levels import Level
 from dendrolab.sweep.report.wording import noun_of
@@ -41,6 +42,7 @@ def find_flags(
     ids, clusters = headline.partition.ids, headline.partition.clusters.tolist()
     described = any(descriptions)
     findings = [
+        *_joined_by_model(levels),
         _unrelated(analysis),
         *_fragments(analysis, levels["fine"], descriptions),
         *_duplicates(analysis),
@@ -60,6 +62,26 @@ def find_flags(
         for kind, summary, reasons in findings
         if reasons
     ]
+
+
+def _joined_by_model(levels: Mapping[str, Level]) -> Iterator[_Finding]:
+    """The members of each remote group that lie outside its largest family by alignment."""
+    if REMOTE not in levels:
+        return
+    families, numbers = levels["coarse"].partition.clusters.tolist(), []
+    reasons: dict[int, str] = {}
+    for cluster in levels[REMOTE].clusters:
+        held = Counter(families[item] for item in cluster.members if families[item] != UNASSIGNED)
+        main = max(held, key=held.__getitem__, default=None)
+        if added := [item for item in cluster.members if families[item] != main]:
+            reason = f"only the language model puts it in remote cluster {cluster.number}"
+            reasons |= dict.fromkeys(added, reason)
+            numbers.append(str(cluster.number))
+    summary = (
+        f"{counted(len(reasons), 'sequence')} joined by the language model alone, which also "
+        f"likes a shared fold or composition (remote clusters: {name_some(numbers, 20)})."
+    )
+    yield "model only", summary, reasons
 
 
 def _unrelated(analysis: Analysis) -> _Finding:

@@ -7,7 +7,7 @@ import numpy as np
 
 from dendrolab.core.features import Features
 from dendrolab.core.record import Files
-from dendrolab.core.results import LEVELS, Analysis, Fit
+from dendrolab.core.results import Analysis, Fit
 from dendrolab.core.sequences import Sequences
 from dendrolab.io.newick import tip_names
 from dendrolab.io.tables import tsv, tsv_rows
@@ -67,7 +67,7 @@ def item_rows(analysis: Analysis, levels: Mapping[str, Level]) -> list[Sequence[
     columns: dict[str, Sequence[object]] = {
         "id": data.ids,
         "cluster": headline.partition.clusters.tolist(),
-        **{name: levels[name].partition.clusters.tolist() for name in LEVELS},
+        **{name: levels[name].partition.clusters.tolist() for name in analysis.answer.levels},
         "support": [round(share, 4) for share in headline.grouping.item_support.tolist()],
     }
     columns |= {name: levels[name].partition.clusters.tolist() for name in analysis.answer.cuts}

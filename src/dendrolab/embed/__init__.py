@@ -1,0 +1,1 @@
+"""Vectors for proteins from an ESM-2 language model."""
