@@ -132,6 +132,9 @@ def test_a_chain_of_50000_items(show, histones):
 def test_a_keyword_search_for_h1_is_shown_to_be_a_mixture(show, tmp_path):
     dendrolab("run", public_data("study/sequences/H1_seqs_raw.faa"), cwd=tmp_path)
     page = show((tmp_path / "results/H1_seqs_raw/report.html").read_bytes())
-    expect(page.locator(".lead")).to_contain_text("Histone H1, Histone H2B")
-    expect(page.locator(".lead")).to_contain_text("Histone H2A")
+    expect(page.locator(".lead")).to_contain_text("Histone H1, Histone H2B/H2A")
+    # H2A and H2B share the histone fold, so they are one family with two divisions.
+    divisions = page.locator("div[data-level=medium] tbody")
+    for name in ("Histone H2A", "Histone H2B"):
+        expect(divisions).to_contain_text(name)
     expect(page.locator(".flag b").first).to_have_text("Unrelated.")

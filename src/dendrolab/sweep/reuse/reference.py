@@ -101,8 +101,8 @@ def reference_of(analysis: Analysis, names: Mapping[str, dict[int, str]]) -> Ref
         headline=answer.headline_level,
         ids=list(data.ids),
         levels=levels,
-        labels=dataset.labels,
-        sources=dataset.sources,
+        labels={level: dict(sorted(one.items())) for level, one in dataset.labels.items()},
+        sources=dict(sorted(dataset.sources.items())),
         was_aligned=any(fit.method.metric in SCORE_METRICS for fit in analysis.fits),
     )
     item_of = {name: item for item, name in enumerate(data.ids)}
