@@ -14,6 +14,7 @@ _SEVERAL_FEATURES, _MANY_FEATURES = 6, 50
 _SKEWED = 4.0
 # Features whose scales differ by this factor are in different units; many vary more by nature.
 _UNITS, _UNITS_OF_MANY = 10.0, 100.0
+_WHOLES, _ROUNDING = (1, 100), 0.02
 _MOST_ITEMS = 2000
 
 _EUCLIDEAN, _PEARSON = Space(AS_GIVEN, "euclidean"), Space(AS_GIVEN, "pearson")
@@ -33,20 +34,22 @@ class Contents(NamedTuple):
 
 def recognise(features: Features) -> Contents:
     """The first description that fits."""
-    values = features.values[:: 1 + len(features) // _MOST_ITEMS]
-    count = values.shape[1]
+    values, count = features.values, len(features.columns)
     if ((values == 0) | (values == 1)).all() and count >= _SEVERAL_FEATURES:
         return Contents("presence and absence", (Space(AS_GIVEN, "jaccard"), _EUCLIDEAN))
     if values.min() >= 0 and count >= _SEVERAL_FEATURES:
-        totals = values.sum(axis=1)
-        is_skewed = np.quantile(values[values > 0], 0.99) > _SKEWED * values.mean()
-        if np.ptp(totals) < 0.02 * totals.mean():
+        totals, amounts = values.sum(axis=1), values[values > 0]
+        top = np.quantile(amounts, 0.99)
+        # Logs are not skewed, even if many are 0; nor are they shares if their totals are equal.
+        is_skewed = top > _SKEWED * amounts.mean()
+        is_whole = np.isclose(totals.mean(), _WHOLES, rtol=_ROUNDING).any()
+        if np.ptp(totals) < _ROUNDING * totals.mean() and (is_whole or is_skewed):
             return Contents("proportions", _COMPOSITIONAL)
-        if is_skewed and values.min() == 0 and not (values % 1).any():
+        if top > _SKEWED * values.mean() and values.min() == 0 and not (amounts % 1).any():
             return Contents("counts", _COMPOSITIONAL)
         if is_skewed and count >= _MANY_FEATURES:
             return Contents("intensities", (_LOGS, _ROOTS, _CENTRED_LOGS))
-    if _differ_in_units(values):
+    if _differ_in_units(values[:: 1 + len(values) // _MOST_ITEMS]):
         return Contents("features in different units", (Space("zscore", "euclidean"),))
     centred = [Space("centred", "pearson")] if count >= _SEVERAL_FEATURES else []
     spaces = (*as_given(features), *centred) if centred else (_EUCLIDEAN,)

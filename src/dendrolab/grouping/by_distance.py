@@ -100,10 +100,7 @@ def propose_by_distance(
     ks = np.union1d(candidate_ks(jumps, len(fits[0].curves.k)), wanted or [1]).astype(np.int64)
     cuts = {method: _cuts(fit, ks, bench) for method, fit in fit_of.items()}
     polled = poll(ks, cuts, jurors, jumps)
-    allowed = np.isin(ks, wanted) if wanted else (ks > 1) | (len(ks) == 1)
-    contenders = np.flatnonzero(allowed)[np.argsort(-polled.merits[allowed], kind="stable")][
-        :_CONTENDERS
-    ]
+    contenders = _contenders(polled, wanted)
     best = contenders[0]
     rivals = leaders(polled.scores[best])
     winner, d = rivals[0], problems[rivals[0].space].d
@@ -159,6 +156,13 @@ def _cuts(fit: Fit, ks: Ints, bench: _Bench) -> Ints:
     missing = [k for k in ks.tolist() if k not in fit.flat]
     rows = dict(zip(missing, bench.solve(fit.method, missing)[1], strict=True)) if missing else {}
     return np.array([rows[k] if k in rows else fit.flat[k] for k in ks.tolist()])
+
+
+def _contenders(polled: Poll, wanted: Sequence[int]) -> Ints:
+    """The rows of the best few k. All agree on one cluster, so that is only a last resort."""
+    allowed = np.isin(polled.ks, wanted) if wanted else (polled.ks > 1) | (len(polled.ks) == 1)
+    ranked = np.argsort(-polled.merits, kind="stable")
+    return ranked[allowed[ranked]][:_CONTENDERS]
 
 
 def _choose_levels(polled: Poll, headline: int) -> tuple[list[int], int]:
