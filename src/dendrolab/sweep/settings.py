@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic import Field, PlainSerializer, field_validator, model_validator
 
 from dendrolab.cluster import registry
 from dendrolab.core.one_or_many import Several
@@ -28,6 +28,11 @@ _PREPARATIONS_HELP = (
 )
 _ALGORITHMS_HELP = f"{help_for(registry.ALGORITHMS)}. {_REPEAT}"
 _LINKAGES_HELP = f"{', '.join(registry.LINKAGES)}. {_REPEAT}"
+
+
+def _one_as_a_number(ks: tuple[int, ...]) -> int | list[int] | None:
+    """As runs have always logged k, so that a series goes on."""
+    return list(ks) if len(ks) > 1 else next(iter(ks), None)
 
 
 class SweepSettings(FlowSettings):
@@ -97,7 +102,7 @@ class SweepSettings(FlowSettings):
         description="The cap for k-means and k-medoids.",
     )
 
-    k: Several[Annotated[int, Field(ge=1)]] = Field(
+    k: Annotated[Several[Annotated[int, Field(ge=1)]], PlainSerializer(_one_as_a_number)] = Field(
         default=(), description="Cut into exactly N clusters. Repeat to compare several."
     )
     guide: Path | None = Field(
@@ -148,11 +153,6 @@ class SweepSettings(FlowSettings):
     @classmethod
     def _no_k(cls, given: Any) -> Any:
         return () if given is None else given
-
-    @field_serializer("k")
-    def _one_k_as_a_number(self, ks: tuple[int, ...]) -> int | list[int] | None:
-        """As runs have always logged it, so that a series goes on."""
-        return list(ks) if len(ks) > 1 else next(iter(ks), None)
 
     @field_validator("linkage")
     @classmethod
