@@ -73,3 +73,9 @@ def read_row(values: Floats, items: int, members: Ints, place: int, row: Floats)
     start, later, rest = pair_index(items, item, 0), members[place + 1 :], row[place + 1 :]
     for other in range(len(later)):
         rest[other] = values[start + later[other]]
+
+
+def write_row(values: Floats, item: int, row: Floats) -> None:
+    """Set an item's pairs from `row`, which has a value for every item; its own is ignored."""
+    others = np.delete(np.arange(len(row)), item)
+    values[row_offsets(len(row))[np.minimum(item, others)] + np.maximum(item, others)] = row[others]

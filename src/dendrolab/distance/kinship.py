@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dendrolab.core.arrays import Floats, Ints
-from dendrolab.core.condensed import pair_count, pair_index, read_row, rows_of
+from dendrolab.core.condensed import pair_count, read_row, rows_of, write_row
 from dendrolab.core.kinship import FALSE_LINKS, Chance, Kinship
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
@@ -83,8 +83,7 @@ def _drop_look_alikes(
     verdicts = parallel_map(lambda one: beats_shuffles(sequences, *one), doubtful, threads=threads)
     for (item, _), is_real in zip(doubtful, verdicts, strict=True):
         if not is_real:
-            others = everyone[everyone != item]
-            evidence[pair_index(len(own), np.minimum(item, others), np.maximum(item, others))] = 0
+            write_row(evidence, item, np.zeros(len(own)))
 
 
 def _false_links(evidence: Floats, null: Floats, significant: float, items: int) -> list[str]:

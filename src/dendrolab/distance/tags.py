@@ -9,7 +9,7 @@ import numpy as np
 
 from dendrolab.align.all_pairs import score_between, self_scores
 from dendrolab.core.arrays import Floats, Ints
-from dendrolab.core.condensed import pair_index, read_row
+from dendrolab.core.condensed import read_row, write_row
 from dendrolab.core.kinship import Chance
 from dendrolab.core.scores import Scores
 from dendrolab.core.sequences import Sequences
@@ -30,12 +30,10 @@ def without_tags(scores: Scores, threads: int | None) -> Scores:
         return scores
     cut = zip(sequences.residues, heads, tails, strict=True)
     bare = replace(sequences, residues=tuple(row[a : len(row) - b] for row, a, b in cut))
-    values, everyone = scores.values.copy(), np.arange(len(scores))
+    values = scores.values.copy()
     rows = score_between(bare.take(carriers.tolist()), bare, threads=threads)
-    for item, row in zip(carriers, rows, strict=True):
-        others = everyone[everyone != item]
-        places = pair_index(len(scores), np.minimum(item, others), np.maximum(item, others))
-        values[places] = row[others]
+    for item, row in zip(carriers.tolist(), rows, strict=True):
+        write_row(values, item, row)
     first = carriers[0]
     example = (
         sequences.residues[first][: heads[first]] or sequences.residues[first][-tails[first] :]

@@ -141,8 +141,8 @@ def _is_worth_searching(proteins: Sequences) -> bool:
 def _plan_for_table(features: Features, is_large: bool, settings: SweepSettings) -> Plan:
     table, methods = plan_table(features, settings), {}
     is_named = bool(settings.algorithm or settings.linkage or settings.height is not None)
+    algorithms = settings.algorithm or _default_algorithms(features, settings)
     for space in table.spaces:
-        algorithms = settings.algorithm or _default_algorithms(features, settings)
         tried = _methods(space, algorithms, settings) if is_named or space in table.usual else ()
         if space in table.voting and not is_named:
             tried += _methods(space, table.algorithms(space), settings, ("ward.D2",))

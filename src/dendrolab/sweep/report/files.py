@@ -71,6 +71,8 @@ def analysis_files(analysis: Analysis, threads: int | None = None) -> Files:
         descriptions=descriptions,
         labels=labels,
         files=list(files),
+        top_features=features,
+        gene_content=content,
     )
     return files
 

@@ -9,9 +9,9 @@ from dendrolab.core.results import Analysis, Fit
 from dendrolab.report.curves import k_panels, line_grid
 from dendrolab.report.page import render_page
 from dendrolab.report.strips import Strip
-from dendrolab.sweep.report.evidence import show_vote, top_features
+from dendrolab.sweep.report.evidence import show_vote
 from dendrolab.sweep.report.flags import Flag
-from dendrolab.sweep.report.gene_content import gene_content
+from dendrolab.sweep.report.gene_content import GeneContent
 from dendrolab.sweep.report.levels import Level
 from dendrolab.sweep.report.page_data import page_data
 from dendrolab.sweep.report.provenance import linked_files, methods_paragraph
@@ -31,6 +31,8 @@ def sweep_page(
     descriptions: Sequence[str],
     labels: Sequence[Strip],
     files: Sequence[str],
+    top_features: Sequence[Row],
+    gene_content: GeneContent | None,
 ) -> bytes:
     answer, dataset = analysis.answer, analysis.dataset
     headline = levels[answer.headline_level]
@@ -51,9 +53,9 @@ def sweep_page(
         description_of=dict(zip(answer.tree.ids, descriptions, strict=True)),
         label_strips=labels,
         label_scores=_label_scores(analysis, levels),
-        gene_content=gene_content(analysis),
+        gene_content=gene_content,
         vote=show_vote(analysis),
-        top_features=top_features(analysis),
+        top_features=top_features,
         methods_text=methods_paragraph(analysis, levels),
         files=linked_files(files, answer.headline_level),
         method=answer.method,
